@@ -1,0 +1,1 @@
+//! Tests forge calls against a strict stub.
