@@ -1,0 +1,139 @@
+//! A GitHub App's identity, and the installation token that it earns.
+
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, bail, ensure};
+use jiff::Timestamp;
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use reqwest::Url;
+use reqwest::header::CONTENT_LENGTH;
+use serde::Deserialize;
+use serde_json::json;
+use tokio::sync::Mutex;
+
+use super::{Host, refusal};
+
+/// GitHub refuses a JWT issued in its future or valid for over ten minutes. These leave a minute
+/// for clock skew on each side.
+const JWT_BACKDATING_SECONDS: i64 = 60;
+const JWT_LIFETIME_SECONDS: i64 = 9 * 60;
+const RENEWAL_MARGIN: Duration = Duration::from_mins(5);
+const DEFAULT_TOKEN_LIFETIME: Duration = Duration::from_hours(1);
+
+pub(crate) struct App {
+    pub(crate) id: u64,
+    pub(crate) installation_id: u64,
+    /// Gives the RSA key as PKCS#1 or PKCS#8 PEM. Called at each mint, so a key can be rotated.
+    pub(crate) key: Box<dyn Fn() -> Result<String> + Send + Sync>,
+}
+
+impl App {
+    fn jwt(&self) -> Result<String> {
+        let key = EncodingKey::from_rsa_pem((self.key)()?.as_bytes())
+            .context("its key is not an RSA private key in PEM")?;
+        let now = Timestamp::now().as_second();
+        let claims = json!({
+            "iat": now - JWT_BACKDATING_SECONDS,
+            "exp": now + JWT_LIFETIME_SECONDS,
+            "iss": self.id,
+        });
+        jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key)
+            .context("its key cannot sign")
+    }
+}
+
+/// Mints on first use and again shortly before expiry.
+pub(super) struct TokenSource {
+    app: App,
+    url: Url,
+    cached: Mutex<Option<Token>>,
+}
+
+struct Token {
+    value: String,
+    renew_at: SystemTime,
+}
+
+#[derive(Deserialize)]
+struct Minted {
+    token: String,
+    expires_at: Option<String>,
+}
+
+impl TokenSource {
+    pub(super) fn new(host: &Host, app: App) -> Self {
+        let installation = app.installation_id.to_string();
+        let url = host.url(&["app", "installations", &installation, "access_tokens"]);
+        Self {
+            app,
+            url,
+            cached: Mutex::default(),
+        }
+    }
+
+    pub(super) async fn get(&self, http: &reqwest::Client) -> Result<String> {
+        // Held across the mint, so that concurrent callers share it.
+        let mut cached = self.cached.lock().await;
+        if let Some(token) = cached
+            .as_ref()
+            .filter(|token| SystemTime::now() < token.renew_at)
+        {
+            return Ok(token.value.clone());
+        }
+        let minted = self.mint(http).await;
+        let token =
+            minted.with_context(|| format!("cannot mint a token for App {}", self.app.id))?;
+        Ok(cached.insert(token).value.clone())
+    }
+
+    /// Forgets `refused`, unless another caller has replaced it already.
+    pub(super) async fn discard(&self, refused: &str) {
+        self.cached
+            .lock()
+            .await
+            .take_if(|token| token.value == refused);
+    }
+
+    async fn mint(&self, http: &reqwest::Client) -> Result<Token> {
+        // hyper omits the length of an empty body, which some proxies answer with 411.
+        let request = http.post(self.url.clone()).header(CONTENT_LENGTH, 0);
+        let response = request.bearer_auth(self.app.jwt()?).send().await?;
+        let status = response.status();
+        let body = response.bytes().await?;
+        if !status.is_success() {
+            bail!("HTTP {status}: {}", refusal::explanation(&body));
+        }
+        let minted: Minted = serde_json::from_slice(&body).context("cannot decode the reply")?;
+        ensure!(!minted.token.is_empty(), "the reply holds an empty token");
+        Ok(Token {
+            renew_at: renewal_time(minted.expires_at.as_deref(), SystemTime::now()),
+            value: minted.token,
+        })
+    }
+}
+
+fn renewal_time(expires_at: Option<&str>, now: SystemTime) -> SystemTime {
+    let expiry = expires_at
+        .and_then(|text| text.parse::<Timestamp>().ok())
+        .and_then(|expiry| SystemTime::try_from(expiry).ok())
+        .filter(|expiry| *expiry > now)
+        .unwrap_or(now + DEFAULT_TOKEN_LIFETIME);
+    expiry - RENEWAL_MARGIN
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn renewal_precedes_expiry_which_defaults_to_an_hour() {
+        let minute = |count| SystemTime::UNIX_EPOCH + Duration::from_mins(count);
+        assert_eq!(
+            renewal_time(Some("1970-01-01T00:30:00Z"), minute(10)),
+            minute(25)
+        );
+        for unusable in [None, Some("soon"), Some("1970-01-01T00:01:00Z")] {
+            assert_eq!(renewal_time(unusable, minute(10)), minute(65));
+        }
+    }
+}

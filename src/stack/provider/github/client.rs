@@ -1,0 +1,114 @@
+//! Sends one authenticated request, without retrying, and decodes the reply.
+
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use anyhow::Context;
+use reqwest::header::{ACCEPT, HeaderMap, HeaderValue, LINK};
+use reqwest::{ClientBuilder, Method, RequestBuilder, StatusCode, Url};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::app::{App, TokenSource};
+use super::gate::Gate;
+use super::{Host, refusal};
+use crate::stack::http;
+use crate::stack::provider::{Error, Result};
+
+const TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) struct Client {
+    http: reqwest::Client,
+    tokens: TokenSource,
+    gate: Gate,
+}
+
+pub(super) struct Reply<T> {
+    pub(super) body: T,
+    pub(super) has_next: bool,
+}
+
+impl Client {
+    pub(super) fn new(host: &Host, app: App, ca: Option<&Path>) -> anyhow::Result<Self> {
+        let http = match ca {
+            Some(ca) => http::trusting_only(ca, configure)?,
+            None => http::trusting_system(configure)?,
+        };
+        Ok(Self {
+            http,
+            tokens: TokenSource::new(host, app),
+            gate: Gate::default(),
+        })
+    }
+
+    pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<Reply<T>> {
+        self.send(self.http.get(url)).await
+    }
+
+    pub(super) async fn write<T: DeserializeOwned>(
+        &self,
+        method: Method,
+        url: Url,
+        body: &impl Serialize,
+    ) -> Result<T> {
+        Ok(self
+            .send(self.http.request(method, url).json(body))
+            .await?
+            .body)
+    }
+
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Reply<T>> {
+        if let retry_after @ Some(_) = self.gate.closed_for(SystemTime::now()) {
+            return Err(Error::RateLimited { retry_after });
+        }
+        let token = self.tokens.get(&self.http).await?;
+        let response = request
+            .bearer_auth(&token)
+            .send()
+            .await
+            .context("cannot reach GitHub")?;
+        let status = response.status();
+        let has_next = has_next(response.headers());
+        let closed_for = self
+            .gate
+            .observe(status, response.headers(), SystemTime::now());
+        let body = response
+            .bytes()
+            .await
+            .context("cannot read GitHub's reply")?;
+        if status.is_success() {
+            let body = serde_json::from_slice(&body).context("cannot decode GitHub's reply")?;
+            return Ok(Reply { body, has_next });
+        }
+        let error = refusal::classify(status, &body, closed_for);
+        if matches!(status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
+            && !matches!(error, Error::RateLimited { .. })
+        {
+            self.tokens.discard(&token).await;
+        }
+        Err(error)
+    }
+}
+
+fn configure(builder: ClientBuilder) -> ClientBuilder {
+    let mut headers = HeaderMap::new();
+    headers.insert(
+        ACCEPT,
+        HeaderValue::from_static("application/vnd.github+json"),
+    );
+    headers.insert(
+        "x-github-api-version",
+        HeaderValue::from_static("2022-11-28"),
+    );
+    builder
+        .default_headers(headers)
+        .https_only(true)
+        .timeout(TIMEOUT)
+}
+
+fn has_next(headers: &HeaderMap) -> bool {
+    headers.get_all(LINK).iter().any(|link| {
+        link.to_str()
+            .is_ok_and(|link| link.contains(r#"rel="next""#))
+    })
+}
