@@ -1,0 +1,65 @@
+use std::{fs::File, io::Read, path::Path, sync::Arc};
+
+use super::FileError;
+
+const MAX_BYTES: u64 = 32 << 20;
+const UTF8_BOM: &str = "\u{feff}";
+
+/// A file's text with its byte order mark removed and its line ends made `\n`.
+#[derive(Debug)]
+pub(crate) struct Source {
+    name: String,
+    text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    pub(crate) fn new(name: impl Into<String>, text: &str) -> Arc<Self> {
+        let text = text.trim_start_matches(UTF8_BOM).replace("\r\n", "\n").replace('\r', "\n");
+        let line_starts = text.match_indices('\n').map(|(at, _)| at + 1).collect();
+        Arc::new(Self { name: name.into(), text, line_starts })
+    }
+
+    pub(crate) fn read(path: &Path) -> Result<Arc<Self>, FileError> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|error| FileError::whole(&name, format!("cannot read it: {error}")))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            return Err(FileError::whole(&name, "the file is over the limit of 32 MiB"));
+        }
+        let text = decode(bytes).map_err(|line| {
+            FileError::whole(format!("{name}:{line}"), "this is not UTF-8; save the file as UTF-8")
+        })?;
+        Ok(Self::new(name, &text))
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) fn line_of(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start <= offset) + 1
+    }
+}
+
+/// Decodes UTF-8, or the UTF-16 that Windows tools write. The error is the first bad line.
+fn decode(bytes: Vec<u8>) -> Result<String, usize> {
+    let unit: fn([u8; 2]) -> u16 = match bytes[..] {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => {
+            return String::from_utf8(bytes).map_err(|error| {
+                let good = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+                good.iter().filter(|&&byte| byte == b'\n').count() + 1
+            });
+        }
+    };
+    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16(&units).map_err(|_| 1)
+}

@@ -1,0 +1,59 @@
+use std::{
+    fs::File,
+    io::{BufRead, BufReader, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use serde::{Serialize, de::DeserializeOwned};
+
+/// A JSON Lines file that takes each line in one `write`, so that a SIGKILL loses none.
+#[derive(Debug)]
+pub(crate) struct Journal {
+    path: PathBuf,
+    file: File,
+    lines: u64,
+}
+
+impl Journal {
+    pub(crate) fn create(path: PathBuf) -> Result<Self> {
+        let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(Self { path, file, lines: 0 })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn next_seq(&self) -> u64 {
+        self.lines + 1
+    }
+
+    pub(crate) fn append(&mut self, entry: &impl Serialize) -> Result<()> {
+        let mut line = serde_json::to_vec(entry)?;
+        line.push(b'\n');
+        let written = self.file.write_all(&line);
+        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        self.lines += 1;
+        Ok(())
+    }
+}
+
+/// Streams a journal's entries. A last line that a full disk cut short is left out.
+pub(crate) fn read_lines<T: DeserializeOwned>(
+    path: &Path,
+) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
+    let name = path.display().to_string();
+    let mut reader = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
+    let mut number = 0;
+    Ok(std::iter::from_fn(move || {
+        let mut line = Vec::new();
+        number += 1;
+        let entry = match reader.read_until(b'\n', &mut line) {
+            Ok(_) if !line.ends_with(b"\n") => return None,
+            Ok(_) => serde_json::from_slice(&line).map_err(anyhow::Error::from),
+            Err(error) => Err(error.into()),
+        };
+        Some(entry.with_context(|| format!("cannot read {name}:{number}")))
+    }))
+}

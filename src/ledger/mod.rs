@@ -1,0 +1,49 @@
+//! The record of every forge request.
+
+#[cfg(feature = "cli")]
+pub(crate) mod canonical;
+mod journal;
+
+pub(crate) use journal::{Journal, read_lines};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+/// One request to a forge and its answer: a line of `ledger.jsonl`.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[non_exhaustive]
+pub struct LedgerEntry {
+    /// The position in the ledger, from 1.
+    pub seq: u64,
+    /// The service that answered, such as `github`.
+    pub service: String,
+    /// The `Host` header.
+    pub host: String,
+    /// The HTTP method.
+    pub method: String,
+    /// The path as sent, without the query.
+    pub path: String,
+    /// Decoded query parameters. Each is a string, or an array of them when repeated.
+    pub query: Map<String, Value>,
+    /// The `Authorization` header. A credential that the stub did not issue is redacted.
+    pub authorization: Option<String>,
+    /// Who asked: `user:LOGIN`, `installation:ID`, `app:ID` or `anonymous`.
+    pub actor: String,
+    /// The request body: its JSON value, other text as a string, or null if there was none.
+    pub body: Value,
+    /// The HTTP status of the answer.
+    pub status: u16,
+    /// The response body, in the same form as `body`.
+    pub response: Value,
+    /// What the real service would accept and silently ignore or change.
+    pub warnings: Vec<String>,
+    /// Milliseconds since the stub started.
+    #[serde(default)]
+    pub elapsed_ms: u64,
+}
+
+impl LedgerEntry {
+    /// The method and path, as people name a request.
+    pub(crate) fn title(&self) -> String {
+        format!("{} {}", self.method, self.path)
+    }
+}

@@ -1,0 +1,94 @@
+use regex::Regex;
+use serde_json::{Map, Value};
+
+use super::Matcher;
+use crate::document::suggest;
+
+const OPERATORS: [&str; 13] = [
+    "$absent", "$all", "$any", "$contains", "$ends_with", "$literal", "$not", "$null", "$one_of",
+    "$partial", "$regex", "$starts_with", "$unordered",
+];
+
+/// A fault in a pattern, with the keys that lead to it.
+#[derive(Debug)]
+pub(crate) struct BadPattern {
+    pub path: Vec<String>,
+    pub cause: String,
+}
+
+impl std::fmt::Display for BadPattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.cause)
+    }
+}
+
+impl std::error::Error for BadPattern {}
+
+type Parsed<T = Matcher> = Result<T, BadPattern>;
+
+fn bad<T>(cause: impl Into<String>) -> Parsed<T> {
+    Err(BadPattern { path: Vec::new(), cause: cause.into() })
+}
+
+fn under<T>(key: impl ToString, parsed: Parsed<T>) -> Parsed<T> {
+    parsed.map_err(|mut error| {
+        error.path.insert(0, key.to_string());
+        error
+    })
+}
+
+impl Matcher {
+    pub(crate) fn parse(pattern: &Value) -> Parsed {
+        match pattern {
+            Value::Array(items) => list(items).map(Self::Array),
+            Value::Object(table) if table.keys().any(|key| key.starts_with('$')) => {
+                let operators = table.iter().map(|(name, arg)| under(name, operator(name, arg)));
+                let mut operators = operators.collect::<Parsed<Vec<_>>>()?;
+                Ok(if operators.len() == 1 { operators.remove(0) } else { Self::All(operators) })
+            }
+            Value::Object(table) => object(table, false),
+            scalar => Ok(Self::Equals(scalar.clone())),
+        }
+    }
+}
+
+fn list(items: &[Value]) -> Parsed<Vec<Matcher>> {
+    items.iter().enumerate().map(|(index, item)| under(index, Matcher::parse(item))).collect()
+}
+
+fn object(table: &Map<String, Value>, partial: bool) -> Parsed {
+    let fields = table.iter().map(|(key, field)| Ok((key.clone(), under(key, Matcher::parse(field))?)));
+    Ok(Matcher::Object { fields: fields.collect::<Parsed<_>>()?, partial })
+}
+
+fn operator(name: &str, argument: &Value) -> Parsed {
+    Ok(match (name, argument) {
+        ("$any", Value::Bool(true)) => Matcher::Any,
+        ("$absent", Value::Bool(true)) => Matcher::Absent,
+        ("$null", Value::Bool(true)) => Matcher::Equals(Value::Null),
+        ("$any" | "$absent" | "$null", _) => return bad(format!("`{name}` takes `true`")),
+        ("$starts_with", Value::String(text)) => Matcher::StartsWith(text.clone()),
+        ("$ends_with", Value::String(text)) => Matcher::EndsWith(text.clone()),
+        ("$regex", Value::String(pattern)) => match Regex::new(pattern) {
+            Ok(regex) => Matcher::Regex(regex),
+            Err(error) => {
+                let error = error.to_string();
+                return bad(format!("bad regex, {}", error.lines().last().unwrap_or_default()));
+            }
+        },
+        ("$starts_with" | "$ends_with" | "$regex", _) => return bad(format!("`{name}` takes a string")),
+        ("$unordered", Value::Array(items)) => Matcher::Unordered(list(items)?),
+        ("$all", Value::Array(items)) => Matcher::All(list(items)?),
+        ("$one_of", Value::Array(items)) => Matcher::OneOf(list(items)?),
+        ("$unordered" | "$all" | "$one_of", _) => return bad(format!("`{name}` takes an array")),
+        ("$partial", Value::Object(table)) => object(table, true)?,
+        ("$partial", _) => return bad("`$partial` takes a table"),
+        ("$contains", inner) => Matcher::Contains(Box::new(Matcher::parse(inner)?)),
+        ("$not", inner) => Matcher::Not(Box::new(Matcher::parse(inner)?)),
+        ("$literal", value) => Matcher::Equals(value.clone()),
+        _ if name.starts_with('$') => {
+            return bad(format!("unknown operator `{name}`; {}", suggest(name, OPERATORS)));
+        }
+        _ => return bad(format!("`{name}` stands beside a `$` operator; move it into `$partial`")),
+    })
+}

@@ -1,0 +1,157 @@
+//! The declared starting state of the forges.
+
+mod check;
+
+use std::{collections::BTreeMap, path::Path, sync::Arc};
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::document::{FileError, Format, Node, Source};
+
+/// The user whose token steps get as `GH_TOKEN`.
+pub(crate) const DEFAULT_USER: &str = "octo";
+
+/// What the forges hold when a run starts, laid over the default world.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct World {
+    pub format: Option<Format>,
+    /// People, by login.
+    pub user: IndexMap<String, User>,
+    pub app: Apps,
+    /// Repositories, by `owner/name`.
+    pub repo: IndexMap<String, Repo>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct User {
+    pub role: Role,
+}
+
+/// What a user may do in every repository.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Role {
+    None,
+    Read,
+    #[default]
+    Write,
+    Admin,
+}
+
+/// The two GitHub Apps.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Apps {
+    pub primary: App,
+    pub reviewer: App,
+}
+
+impl Apps {
+    pub(crate) fn named(&self) -> [(&'static str, &App); 2] {
+        [("primary", &self.primary), ("reviewer", &self.reviewer)]
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct App {
+    pub id: u64,
+    /// The id of its one installation.
+    pub installation: u64,
+    /// Its bot's login is `SLUG[bot]`.
+    pub slug: String,
+    /// The repositories in the installation.
+    pub repositories: Vec<String>,
+    /// Levels by permission name, such as `issues`.
+    pub permissions: BTreeMap<String, Level>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Level {
+    None,
+    Read,
+    Write,
+    Admin,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Repo {
+    pub private: bool,
+    /// The number of its first issue or pull request.
+    pub first_number: u32,
+    pub default_branch: String,
+    /// The default branch's files, by path.
+    pub files: BTreeMap<String, String>,
+    /// Further branches, by name.
+    pub branch: IndexMap<String, Branch>,
+    /// Issues that exist already, numbered in order.
+    pub issue: Vec<Issue>,
+}
+
+impl Default for Repo {
+    fn default() -> Self {
+        Self {
+            private: true,
+            first_number: 1,
+            default_branch: "main".to_owned(),
+            files: BTreeMap::new(),
+            branch: IndexMap::new(),
+            issue: Vec::new(),
+        }
+    }
+}
+
+/// A branch with one commit on top of another branch, or none if it has no files.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Branch {
+    /// An earlier branch; the default branch if left out.
+    pub from: Option<String>,
+    pub message: Option<String>,
+    /// Files added or replaced, by path.
+    pub files: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Issue {
+    pub title: String,
+    pub body: Option<String>,
+    /// A user's login; `octo` if left out.
+    pub author: Option<String>,
+    #[serde(default)]
+    pub labels: Vec<String>,
+    #[serde(default)]
+    pub assignees: Vec<String>,
+    #[serde(default)]
+    pub closed: bool,
+    /// Comments by the author.
+    #[serde(default)]
+    pub comments: Vec<String>,
+}
+
+impl World {
+    /// The default world with each layer laid over it in turn.
+    pub(crate) fn layered(layers: impl IntoIterator<Item = Node>) -> Result<Self, FileError> {
+        let mut tree = Self::layer(&Source::new("the default world", include_str!("default.toml")))?;
+        layers.into_iter().for_each(|layer| tree.merge(layer));
+        let world = tree.deserialize()?;
+        check::check(&world, &tree)?;
+        Ok(world)
+    }
+
+    pub(crate) fn layer(source: &Arc<Source>) -> Result<Node, FileError> {
+        Node::parse::<Self>(source)
+    }
+
+    /// The world in a file, or the default one.
+    pub(crate) fn load(path: Option<&Path>) -> Result<Self, FileError> {
+        Self::layered(path.map(|path| Self::layer(&Source::read(path)?)).transpose()?)
+    }
+}
