@@ -1,0 +1,76 @@
+//! The keys and tokens of one run. Nothing outside the run accepts them.
+
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use jsonwebtoken::{Algorithm, DecodingKey};
+use rsa::pkcs1::{EncodeRsaPrivateKey, EncodeRsaPublicKey, LineEnding};
+use serde_json::Value;
+
+use crate::world::World;
+
+pub(crate) struct Credentials {
+    /// The primary App's key, then the reviewer's.
+    pub app_keys: [AppKey; 2],
+    /// Personal access tokens, by login.
+    pub user_tokens: IndexMap<String, String>,
+    pub openai_key: String,
+    pub anthropic_key: String,
+}
+
+impl Credentials {
+    pub(super) fn generate(world: &World) -> Result<Self> {
+        let user_tokens = world.user.keys().map(|login| Ok((login.clone(), token("ghp_")?)));
+        Ok(Self {
+            app_keys: Default::default(),
+            user_tokens: user_tokens.collect::<Result<_>>()?,
+            openai_key: token("sk-")?,
+            anthropic_key: token("sk-ant-")?,
+        })
+    }
+}
+
+pub(crate) fn random_bytes(count: usize) -> Result<Vec<u8>> {
+    let mut bytes = vec![0; count];
+    getrandom::fill(&mut bytes).context("the system gave no random bytes")?;
+    Ok(bytes)
+}
+
+/// A prefix and 36 random characters, which is the shape that clients check for.
+pub(crate) fn token(prefix: &str) -> Result<String> {
+    Ok(format!("{prefix}{}", hex::encode(random_bytes(18)?)))
+}
+
+/// An App's RSA key. It takes a while to make, so it is made when first asked for.
+#[derive(Default)]
+pub(crate) struct AppKey(OnceLock<Result<(String, DecodingKey), String>>);
+
+impl AppKey {
+    /// The private key in PKCS#1, as GitHub hands it out.
+    pub(crate) fn pem(&self) -> Result<&str> {
+        match self.0.get_or_init(|| generate_key().map_err(|error| error.to_string())) {
+            Ok((pem, _)) => Ok(pem),
+            Err(error) => anyhow::bail!("cannot generate an App key: {error}"),
+        }
+    }
+
+    pub(super) fn signed(&self, jwt: &str) -> bool {
+        let (Some(Ok((_, key))), Some((message, signature))) = (self.0.get(), jwt.rsplit_once('.')) else {
+            return false;
+        };
+        jsonwebtoken::crypto::verify(signature, message.as_bytes(), key, Algorithm::RS256).unwrap_or(false)
+    }
+}
+
+/// The claims of an RS256 JWT, before its signature is checked.
+pub(super) fn unverified_claims(jwt: &str) -> Option<Value> {
+    let token = jsonwebtoken::dangerous::insecure_decode::<Value>(jwt).ok()?;
+    (token.header.alg == Algorithm::RS256).then_some(token.claims)
+}
+
+fn generate_key() -> Result<(String, DecodingKey)> {
+    let key = rsa::PrivateKey::new(&mut getrandom::SysRng, 2048)?;
+    let public = key.to_public_key().to_pkcs1_der()?;
+    Ok((key.to_pkcs1_pem(LineEnding::LF)?.to_string(), DecodingKey::from_rsa_der(public.as_bytes())))
+}

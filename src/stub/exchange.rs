@@ -1,0 +1,153 @@
+//! Requests and replies as plain data, so that the services know nothing of connections.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::HeaderMap;
+use serde_json::{Map, Value};
+
+pub(super) const REDACTED: &str = "<redacted>";
+const SECRET_PARAMETERS: [&str; 3] = ["access_token", "client_secret", "refresh_token"];
+
+pub(super) struct Request {
+    pub method: String,
+    pub host: String,
+    /// As sent, still percent-encoded.
+    pub path: String,
+    pub query: Vec<(String, String)>,
+    pub headers: HeaderMap,
+    pub body: Bytes,
+    /// The parsed body, or `None` if it is empty or not JSON.
+    pub json: Option<Value>,
+}
+
+impl Request {
+    pub(super) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name).map(|value| value.to_str().unwrap_or_default())
+    }
+
+    /// The last value of a query parameter.
+    pub(super) fn parameter(&self, name: &str) -> Option<&str> {
+        self.query.iter().rev().find(|(key, _)| key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// The host without its port.
+    pub(super) fn host_name(&self) -> &str {
+        self.host.rsplit_once(':').map_or(&self.host, |(name, _)| name)
+    }
+
+    pub(super) fn recorded_query(&self) -> Map<String, Value> {
+        recorded_pairs(self.query.iter().cloned())
+    }
+
+    /// The body for a log, without the credentials that OAuth exchanges carry.
+    pub(super) fn recorded_body(&self) -> Value {
+        let is_form = self.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
+        match self.json.clone() {
+            Some(Value::Object(mut fields)) => {
+                redact(&mut fields);
+                fields.into()
+            }
+            Some(other) => other,
+            None if self.body.is_empty() => Value::Null,
+            None if is_form && self.body.contains(&b'=') => {
+                recorded_pairs(form_urlencoded::parse(&self.body).into_owned()).into()
+            }
+            None => String::from_utf8_lossy(&self.body).into(),
+        }
+    }
+
+    /// The `Authorization` header for a log. Only a credential that the run `issued` is kept.
+    pub(super) fn recorded_authorization(&self, issued: bool) -> Option<String> {
+        let header = self.header("authorization")?;
+        let is_scheme = |word: &str| ["bearer", "token", "basic"].contains(&word.to_lowercase().as_str());
+        Some(match header.split_once(' ') {
+            _ if issued => header.to_owned(),
+            Some((scheme, _)) if is_scheme(scheme) => format!("{scheme} {REDACTED}"),
+            _ => REDACTED.to_owned(),
+        })
+    }
+}
+
+fn recorded_pairs(pairs: impl Iterator<Item = (String, String)>) -> Map<String, Value> {
+    let mut map = Map::new();
+    for (key, value) in pairs {
+        match map.get_mut(&key) {
+            Some(Value::Array(values)) => values.push(value.into()),
+            Some(first) => *first = Value::Array(vec![first.take(), value.into()]),
+            None => drop(map.insert(key, value.into())),
+        }
+    }
+    redact(&mut map);
+    map
+}
+
+fn redact(fields: &mut Map<String, Value>) {
+    for name in SECRET_PARAMETERS {
+        if let Some(value) = fields.get_mut(name) {
+            *value = REDACTED.into();
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Reply {
+    pub status: u16,
+    pub headers: Vec<(String, String)>,
+    pub body: Body,
+    /// How long the front holds the reply back.
+    pub delay: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(super) enum Body {
+    #[default]
+    Empty,
+    Json(Value),
+    Raw {
+        content_type: &'static str,
+        bytes: Vec<u8>,
+    },
+}
+
+impl Reply {
+    pub(super) fn empty(status: u16) -> Self {
+        Self { status, ..Self::default() }
+    }
+
+    pub(super) fn json(status: u16, body: Value) -> Self {
+        Self { body: Body::Json(body), ..Self::empty(status) }
+    }
+
+    pub(super) fn raw(status: u16, content_type: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
+        Self { body: Body::Raw { content_type, bytes: bytes.into() }, ..Self::empty(status) }
+    }
+
+    /// The answer to something that the real service has and the stub lacks.
+    pub(super) fn unmodelled(what: &str) -> Self {
+        let message = format!("forge-e2e does not model {what}");
+        Self::json(501, serde_json::json!({ "message": message, "status": "501" }))
+    }
+
+    pub(super) fn with_header(mut self, name: &str, value: impl ToString) -> Self {
+        self.headers.push((name.to_owned(), value.to_string()));
+        self
+    }
+
+    pub(super) fn recorded_body(&self) -> Value {
+        match &self.body {
+            Body::Empty => Value::Null,
+            Body::Json(value) => value.clone(),
+            Body::Raw { bytes, .. } => String::from_utf8_lossy(bytes).into(),
+        }
+    }
+}
+
+/// What a forge learns about a request while it answers, for the ledger.
+#[derive(Debug, Default)]
+pub(super) struct Notes {
+    pub actor: Option<String>,
+    /// Whether this run issued the credential, valid or not.
+    pub issued: bool,
+    pub warnings: Vec<String>,
+}

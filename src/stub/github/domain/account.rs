@@ -1,0 +1,67 @@
+//! Users, organisations and bots.
+
+use std::sync::Arc;
+
+use super::{Actor, GitHub, Outcome, Refusal};
+use crate::world::Role;
+
+#[derive(Debug)]
+pub(crate) struct Account {
+    pub id: u64,
+    pub login: String,
+    pub kind: AccountKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AccountKind {
+    User(Role),
+    Organization,
+    Bot,
+}
+
+impl Account {
+    pub(crate) fn is(&self, login: &str) -> bool {
+        self.login.eq_ignore_ascii_case(login)
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        match self.kind {
+            AccountKind::User(role) => role,
+            AccountKind::Organization | AccountKind::Bot => Role::None,
+        }
+    }
+}
+
+impl GitHub {
+    pub(super) fn account(&self, login: &str) -> Option<&Arc<Account>> {
+        self.accounts.get(&login.to_ascii_lowercase())
+    }
+
+    /// The account with this login, which is created as `kind` if there is none.
+    pub(super) fn ensure_account(&mut self, login: &str, kind: AccountKind) -> Arc<Account> {
+        let create = || Arc::new(Account { id: self.ids.next(), login: login.to_owned(), kind });
+        self.accounts.entry(login.to_ascii_lowercase()).or_insert_with(create).clone()
+    }
+}
+
+impl Actor {
+    /// The person behind the credential.
+    pub(crate) fn user(&self) -> Outcome<&Account> {
+        match self {
+            Self::User(account) => Ok(account),
+            Self::Installation(_) => Err(Refusal::Forbidden("Resource not accessible by integration")),
+            Self::App(_) => Err(Refusal::BAD_CREDENTIALS),
+            Self::Anonymous => Err(Refusal::ANONYMOUS),
+        }
+    }
+
+    /// The account whose name goes on what this actor writes.
+    pub(super) fn author(&self) -> Outcome<Arc<Account>> {
+        match self {
+            Self::User(account) => Ok(account.clone()),
+            Self::Installation(grant) => Ok(grant.app.bot.clone()),
+            Self::App(_) => Err(Refusal::BAD_CREDENTIALS),
+            Self::Anonymous => Err(Refusal::ANONYMOUS),
+        }
+    }
+}

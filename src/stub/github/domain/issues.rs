@@ -1,0 +1,278 @@
+//! Issues, which pull requests are too.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Account, AccountKind, Actor, Caller, Comment, GitHub, Outcome, Pull, Refusal, Repo, RepoKey, Violation,
+    access::Need, labels,
+};
+use crate::world::Role;
+
+const STATED_TITLE_CHARS: usize = 256;
+/// GitHub's message says 256 characters, but longer titles are seen to pass.
+const MAX_TITLE_BYTES: usize = 1024;
+const MAX_BODY_CHARS: usize = 65_536;
+const MAX_ASSIGNEES: usize = 10;
+
+pub(crate) struct Issue {
+    pub id: u64,
+    pub number: u64,
+    pub author: Arc<Account>,
+    pub title: String,
+    pub body: Option<String>,
+    pub assignees: Vec<Arc<Account>>,
+    pub comments: Vec<Comment>,
+    pub closed: Option<(Arc<Account>, Timestamp)>,
+    pub state_reason: Option<StateReason>,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub pull: Option<Box<Pull>>,
+    /// Label ids.
+    pub(super) labels: Vec<u64>,
+    /// Rises with every change, and so orders changes within one second.
+    pub(super) revision: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum State {
+    Open,
+    Closed,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum StateReason {
+    Completed,
+    NotPlanned,
+    Duplicate,
+    Reopened,
+}
+
+/// The fields to set on a new or existing issue. `None` leaves one as it is.
+#[derive(Default)]
+pub(crate) struct IssueChange {
+    pub title: Option<String>,
+    /// An empty body clears it.
+    pub body: Option<String>,
+    pub labels: Option<Vec<String>>,
+    pub assignees: Option<Vec<String>>,
+    pub milestone: Option<Value>,
+    pub state: Option<State>,
+    pub state_reason: Option<StateReason>,
+}
+
+/// A change that broke no rule. Applying it cannot fail, so a refused request leaves nothing behind.
+pub(super) struct CheckedChange {
+    change: IssueChange,
+    assignees: Option<Vec<Arc<Account>>>,
+    editor: Arc<Account>,
+}
+
+impl Issue {
+    pub(super) fn new(id: u64, number: u64, author: Arc<Account>, now: Timestamp) -> Self {
+        Self {
+            id,
+            number,
+            author,
+            title: String::new(),
+            body: None,
+            assignees: Vec::new(),
+            comments: Vec::new(),
+            closed: None,
+            state_reason: None,
+            created_at: now,
+            updated_at: now,
+            pull: None,
+            labels: Vec::new(),
+            revision: id,
+        }
+    }
+
+    pub(crate) fn state(&self) -> State {
+        if self.closed.is_some() { State::Closed } else { State::Open }
+    }
+
+    pub(super) fn close(&mut self, by: Arc<Account>, reason: StateReason, now: Timestamp) {
+        self.closed = Some((by, now));
+        self.state_reason = self.pull.is_none().then_some(reason);
+    }
+
+    fn reopen(&mut self) {
+        self.closed = None;
+        self.state_reason = self.pull.is_none().then_some(StateReason::Reopened);
+    }
+
+    pub(super) fn touch(&mut self, revision: u64, now: Timestamp) {
+        (self.revision, self.updated_at) = (revision, now);
+    }
+
+    /// The permission that governs it. The issue routes serve pull requests under their own.
+    pub(super) fn permission(&self) -> &'static [&'static str] {
+        if self.pull.is_some() { &["pull_requests"] } else { &["issues"] }
+    }
+
+    fn involves(&self, account: &Account) -> bool {
+        self.author.id == account.id || self.comments.iter().any(|comment| comment.author.id == account.id)
+    }
+}
+
+impl Repo {
+    pub(crate) fn issue(&self, actor: &Actor, number: u64) -> Outcome<&Issue> {
+        let issue = &self.issues[self.position(number)?];
+        let any_of = if issue.pull.is_some() { &["issues", "pull_requests"] } else { issue.permission() };
+        actor.require(self, Need::read(any_of))?;
+        Ok(issue)
+    }
+}
+
+impl GitHub {
+    pub(crate) fn create_issue(
+        &mut self,
+        caller: &mut Caller,
+        repo: RepoKey,
+        change: IssueChange,
+    ) -> Outcome<(&Repo, &Issue)> {
+        caller.actor.require(&self[repo], Need::write(&["issues"]))?;
+        let checked = self.check_change(caller, repo, None, change)?;
+        let position = self.open_issue(caller, repo, checked);
+        Ok((&self[repo], &self[repo].issues[position]))
+    }
+
+    pub(crate) fn update_issue(
+        &mut self,
+        caller: &mut Caller,
+        repo: RepoKey,
+        number: u64,
+        change: IssueChange,
+    ) -> Outcome<(&Repo, &Issue)> {
+        let position = self[repo].position(number)?;
+        let issue = &self[repo].issues[position];
+        caller.actor.require(&self[repo], Need::write(issue.permission()))?;
+        if !caller.actor.maintains(&self[repo]) && caller.actor.author()?.id != issue.author.id {
+            return Err(Refusal::Forbidden("Only the author or a user with push access can edit an issue."));
+        }
+        if let (Some(pull), State::Closed, Some(State::Open)) = (&issue.pull, issue.state(), change.state) {
+            self[repo].check_no_open_pull(&pull.base, &pull.head)?;
+        }
+        let checked = self.check_change(caller, repo, Some(issue), change)?;
+        self.apply_change(caller, repo, position, checked);
+        Ok((&self[repo], &self[repo].issues[position]))
+    }
+
+    /// Gives the issue the next number, and returns its position.
+    pub(super) fn open_issue(&mut self, caller: &mut Caller, repo: RepoKey, checked: CheckedChange) -> usize {
+        let issue = Issue::new(self.ids.next(), self[repo].next_number(), checked.editor.clone(), caller.now);
+        let position = self[repo].issues.len();
+        self[repo].issues.push(issue);
+        self.apply_change(caller, repo, position, checked);
+        position
+    }
+
+    pub(super) fn check_change(
+        &self,
+        caller: &mut Caller,
+        repo: RepoKey,
+        issue: Option<&Issue>,
+        mut change: IssueChange,
+    ) -> Outcome<CheckedChange> {
+        if issue.is_none() || change.title.is_some() {
+            check_title(caller, change.title.as_deref().unwrap_or_default())?;
+        }
+        if change.body.as_ref().is_some_and(|body| body.chars().count() > MAX_BODY_CHARS) {
+            let violation = Violation::new("Issue", "invalid", "body").value(Value::Null);
+            return Err(violation.message("body is too long (maximum is 65536 characters)").into());
+        }
+        let triages = change.labels.is_some() || change.assignees.is_some() || change.milestone.is_some();
+        if triages && !caller.actor.maintains(&self[repo]) {
+            caller.warn("GitHub drops labels, assignees and the milestone from a user without push access");
+            (change.labels, change.assignees, change.milestone) = (None, None, None);
+        }
+        if let Some(milestone) = change.milestone {
+            return Err(unknown_milestone(milestone));
+        }
+        labels::check_names(change.labels.as_deref().unwrap_or_default())?;
+        let assignees =
+            change.assignees.take().map(|logins| self.assignable(caller, repo, issue, &logins)).transpose()?;
+        Ok(CheckedChange { change, assignees, editor: caller.actor.author()? })
+    }
+
+    fn assignable(
+        &self,
+        caller: &mut Caller,
+        repo: RepoKey,
+        issue: Option<&Issue>,
+        logins: &[String],
+    ) -> Outcome<Vec<Arc<Account>>> {
+        let may_take = |account: &&Arc<Account>| {
+            self[repo].role_of(account) >= Role::Read || issue.is_some_and(|issue| issue.involves(account))
+        };
+        let mut accounts: Vec<Arc<Account>> = Vec::new();
+        for login in logins {
+            let account =
+                self.account(login).filter(may_take).filter(|account| matches!(account.kind, AccountKind::User(_)));
+            let account =
+                account.ok_or_else(|| Violation::new("Issue", "invalid", "assignees").value(login.as_str()))?;
+            if accounts.iter().all(|other| other.id != account.id) {
+                accounts.push(account.clone());
+            }
+        }
+        if accounts.len() > MAX_ASSIGNEES {
+            caller.warn("GitHub documents a limit of 10 assignees");
+        }
+        Ok(accounts)
+    }
+
+    fn apply_change(&mut self, caller: &mut Caller, repo: RepoKey, position: usize, checked: CheckedChange) {
+        let CheckedChange { change, assignees, editor } = checked;
+        let labels = change.labels.map(|names| self.ensure_labels(repo, &names));
+        let issue = &mut self.repos[repo.0].issues[position];
+        if let Some(title) = change.title {
+            issue.title = title;
+        }
+        if let Some(body) = change.body {
+            issue.body = Some(body).filter(|body| !body.is_empty());
+        }
+        if let Some(labels) = labels {
+            issue.labels = labels;
+        }
+        if let Some(assignees) = assignees {
+            issue.assignees = assignees;
+        }
+        match (change.state.filter(|state| *state != issue.state()), change.state_reason) {
+            (Some(State::Closed), Some(StateReason::Reopened)) => {
+                caller.warn("`reopened` is no reason to close an issue; `completed` is used");
+                issue.close(editor, StateReason::Completed, caller.now);
+            }
+            (Some(State::Closed), reason) => issue.close(editor, reason.unwrap_or(StateReason::Completed), caller.now),
+            (Some(State::Open), _) => issue.reopen(),
+            (None, Some(_)) => caller.warn("GitHub ignores `state_reason` unless the state changes"),
+            (None, None) => {}
+        }
+        issue.touch(self.ids.next(), caller.now);
+    }
+}
+
+/// A world has no milestones, so every one is unknown.
+pub(super) fn unknown_milestone(milestone: impl Into<Value>) -> Refusal {
+    Violation::new("Issue", "invalid", "milestone").value(milestone).into()
+}
+
+fn check_title(caller: &mut Caller, title: &str) -> Outcome<()> {
+    if title.trim().is_empty() {
+        return Err(Violation::new("Issue", "missing_field", "title").into());
+    }
+    if title.len() > MAX_TITLE_BYTES {
+        return Err(Violation::new("Issue", "custom", "title")
+            .message("title is too long (maximum is 256 characters)")
+            .into());
+    }
+    if title.chars().count() > STATED_TITLE_CHARS {
+        caller.warn("the title is over GitHub's stated limit of 256 characters");
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! GitHub's state and rules, without HTTP.
+
+mod access;
+mod account;
+mod apps;
+mod auth;
+mod comments;
+mod git;
+mod issue_filter;
+mod issues;
+mod labels;
+mod pulls;
+mod refusal;
+mod repo;
+mod seed;
+
+use std::{collections::HashMap, sync::Arc};
+
+use jiff::Timestamp;
+
+pub(super) use self::{
+    account::{Account, AccountKind},
+    apps::{App, Narrowing, Permissions},
+    auth::Actor,
+    comments::Comment,
+    issue_filter::{IssueFilter, Order, Presence},
+    issues::{Issue, IssueChange, State, StateReason},
+    labels::Label,
+    pulls::{NewPull, Pull, PullView},
+    refusal::{Outcome, Refusal, Violation},
+    repo::{Repo, RepoKey},
+};
+use crate::stub::credentials::Credentials;
+
+/// When everything in the world came to be. It is fixed, so that seeded commits keep their SHAs.
+pub(super) const SEEDED_AT: Timestamp = Timestamp::constant(1_704_067_200, 0);
+
+pub(crate) struct GitHub {
+    credentials: Arc<Credentials>,
+    /// By lower-case login.
+    accounts: HashMap<String, Arc<Account>>,
+    /// In the order of their keys in `credentials`.
+    apps: Vec<Arc<App>>,
+    repos: Vec<Repo>,
+    /// What each installation token may do.
+    grants: HashMap<String, Arc<apps::Grant>>,
+    ids: Counter,
+}
+
+/// Who asks, when, and where to note what GitHub would silently ignore.
+pub(crate) struct Caller<'a> {
+    pub actor: Actor,
+    pub now: Timestamp,
+    pub warnings: &'a mut Vec<String>,
+}
+
+impl Caller<'_> {
+    pub(super) fn warn(&mut self, warning: impl Into<String>) {
+        self.warnings.push(warning.into());
+    }
+}
+
+/// One sequence for every kind of id, so that an id of the wrong kind finds nothing.
+struct Counter(u64);
+
+impl Counter {
+    /// Far above issue numbers, so that a client that confuses the two fails.
+    const START: Self = Self(10_000_000);
+
+    fn next(&mut self) -> u64 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+/// GitHub keeps no fractions of a second.
+pub(super) fn whole_seconds(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second()).unwrap_or(time)
+}

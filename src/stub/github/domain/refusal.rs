@@ -1,0 +1,81 @@
+//! The ways in which GitHub says no.
+
+use serde::Serialize;
+use serde_json::Value;
+
+pub(crate) type Outcome<T> = Result<T, Refusal>;
+
+#[derive(Debug)]
+pub(crate) enum Refusal {
+    Unauthenticated(&'static str),
+    Forbidden(&'static str),
+    /// An installation lacks a permission. Any one of those named would do.
+    NotGranted {
+        any_of: &'static [&'static str],
+        level: &'static str,
+    },
+    NotFound(&'static str),
+    /// The request cannot be read. The second part is the detail, if GitHub gives one.
+    Malformed(&'static str, Option<String>),
+    /// The cause is in the message alone.
+    Unprocessable(String),
+    /// "Validation Failed", with an object for each broken rule.
+    Invalid(Vec<Violation>),
+    /// "Unprocessable Entity", with a sentence for each broken rule.
+    #[expect(dead_code, reason = "only reviews are refused in this shape")]
+    Rejected(Vec<String>),
+    /// GitHub has this and the stub does not.
+    Unmodelled(String),
+    /// The stub itself failed.
+    Internal(anyhow::Error),
+}
+
+impl Refusal {
+    pub(crate) const NOT_FOUND: Self = Self::NotFound("Not Found");
+    pub(super) const BAD_CREDENTIALS: Self = Self::Unauthenticated("Bad credentials");
+    pub(super) const ANONYMOUS: Self = Self::Unauthenticated("Requires authentication");
+}
+
+impl From<anyhow::Error> for Refusal {
+    fn from(error: anyhow::Error) -> Self {
+        Self::Internal(error)
+    }
+}
+
+/// One broken rule of a resource.
+#[derive(Debug, Serialize)]
+pub(crate) struct Violation {
+    resource: &'static str,
+    code: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    field: Option<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    message: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<Value>,
+}
+
+impl Violation {
+    pub(crate) fn new(resource: &'static str, code: &'static str, field: &'static str) -> Self {
+        Self { resource, code, field: Some(field), message: None, value: None }
+    }
+
+    /// A rule of the whole resource, not of one field.
+    pub(super) fn custom(resource: &'static str, message: impl Into<String>) -> Self {
+        Self { resource, code: "custom", field: None, message: Some(message.into()), value: None }
+    }
+
+    pub(super) fn message(self, message: impl Into<String>) -> Self {
+        Self { message: Some(message.into()), ..self }
+    }
+
+    pub(super) fn value(self, value: impl Into<Value>) -> Self {
+        Self { value: Some(value.into()), ..self }
+    }
+}
+
+impl From<Violation> for Refusal {
+    fn from(violation: Violation) -> Self {
+        Self::Invalid(vec![violation])
+    }
+}

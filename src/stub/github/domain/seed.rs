@@ -1,0 +1,114 @@
+//! From a declared world to GitHub's starting state.
+
+use std::{collections::HashMap, io::ErrorKind, path::Path, sync::Arc};
+
+use anyhow::{Context, Result, anyhow};
+use indexmap::IndexMap;
+
+use super::{
+    AccountKind, App, Counter, GitHub, Issue, Repo, RepoKey, SEEDED_AT, StateReason, apps::with_metadata, git::Git,
+};
+use crate::{
+    stub::credentials::Credentials,
+    world::{self, DEFAULT_USER, World},
+};
+
+impl GitHub {
+    /// Builds the world, replacing the git repositories of any earlier one in `scratch`.
+    pub(crate) fn seed(world: &World, credentials: Arc<Credentials>, scratch: &Path) -> Result<Self> {
+        let git_root = scratch.join("git");
+        match std::fs::remove_dir_all(&git_root) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {}
+            removed => removed.with_context(|| format!("cannot clear {}", git_root.display()))?,
+        }
+        let mut github = Self {
+            credentials,
+            accounts: HashMap::new(),
+            apps: Vec::new(),
+            repos: Vec::new(),
+            grants: HashMap::new(),
+            ids: Counter::START,
+        };
+        for (login, user) in &world.user {
+            github.ensure_account(login, AccountKind::User(user.role));
+        }
+        for (name, repo) in &world.repo {
+            github.seed_repo(name, repo, &git_root).with_context(|| format!("cannot seed {name}"))?;
+        }
+        for (_, app) in world.app.named() {
+            github.seed_app(app, world)?;
+        }
+        Ok(github)
+    }
+
+    fn seed_repo(&mut self, full_name: &str, declared: &world::Repo, git_root: &Path) -> Result<()> {
+        let (owner, name) = full_name.split_once('/').context("its name has no owner")?;
+        let key = RepoKey(self.repos.len());
+        let repo = Repo {
+            key,
+            owner: self.ensure_account(owner, AccountKind::Organization),
+            id: self.ids.next(),
+            name: name.to_owned(),
+            private: declared.private,
+            default_branch: declared.default_branch.clone(),
+            git: seed_git(declared, &git_root.join(format!("{full_name}.git")))?,
+            first_number: declared.first_number.into(),
+            issues: Vec::with_capacity(declared.issue.len()),
+            labels: IndexMap::new(),
+        };
+        self.repos.push(repo);
+        declared.issue.iter().try_for_each(|issue| self.seed_issue(key, issue))
+    }
+
+    fn seed_issue(&mut self, key: RepoKey, declared: &world::Issue) -> Result<()> {
+        let user = |login: &str| self.account(login).cloned().ok_or_else(|| anyhow!("there is no user {login}"));
+        let author = user(declared.author.as_deref().unwrap_or(DEFAULT_USER))?;
+        let assignees = declared.assignees.iter().map(|login| user(login)).collect::<Result<_>>()?;
+        let mut issue = Issue::new(self.ids.next(), self[key].next_number(), author.clone(), SEEDED_AT);
+        issue.title.clone_from(&declared.title);
+        issue.body = declared.body.clone().filter(|body| !body.is_empty());
+        issue.assignees = assignees;
+        issue.labels = self.ensure_labels(key, &declared.labels);
+        for body in &declared.comments {
+            issue.push_comment(self.ids.next(), author.clone(), body.clone(), SEEDED_AT);
+        }
+        if declared.closed {
+            issue.close(author, StateReason::Completed, SEEDED_AT);
+        }
+        self[key].issues.push(issue);
+        Ok(())
+    }
+
+    fn seed_app(&mut self, declared: &world::App, world: &World) -> Result<()> {
+        let repos: Vec<_> =
+            declared.repositories.iter().filter_map(|name| world.repo.get_index_of(name)).map(RepoKey).collect();
+        let home =
+            repos.first().map(|&key| &self[key]).or(self.repos.first()).context("the world has no repository")?;
+        let app = App {
+            id: declared.id,
+            installation: declared.installation,
+            slug: declared.slug.clone(),
+            owner: home.owner.clone(),
+            bot: self.ensure_account(&format!("{}[bot]", declared.slug), AccountKind::Bot),
+            repos,
+            permissions: with_metadata(declared.permissions.clone()),
+        };
+        self.apps.push(Arc::new(app));
+        Ok(())
+    }
+}
+
+fn seed_git(declared: &world::Repo, path: &Path) -> Result<Git> {
+    let git = Git::init(path, &declared.default_branch)?;
+    let root = git.seed_commit(None, "Initial commit", &declared.files)?;
+    git.set_reference(&format!("refs/heads/{}", declared.default_branch), root)?;
+    for (name, branch) in &declared.branch {
+        let from = branch.from.as_ref().unwrap_or(&declared.default_branch);
+        let mut tip = git.branch(from).with_context(|| format!("there is no branch {from}"))?;
+        if !branch.files.is_empty() {
+            tip = git.seed_commit(Some(tip), branch.message.as_ref().unwrap_or(name), &branch.files)?;
+        }
+        git.set_reference(&format!("refs/heads/{name}"), tip)?;
+    }
+    Ok(git)
+}

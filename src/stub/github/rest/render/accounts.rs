@@ -1,0 +1,100 @@
+//! Accounts, Apps and installations.
+
+use serde_json::{Value, json};
+
+use super::{Site, links, merged, node_id};
+use crate::stub::github::domain::{Account, AccountKind, App, SEEDED_AT};
+
+const ACCOUNT_LINKS: [(&str, &str); 9] = [
+    ("followers", "followers"),
+    ("following", "following{/other_user}"),
+    ("gists", "gists{/gist_id}"),
+    ("starred", "starred{/owner}{/repo}"),
+    ("subscriptions", "subscriptions"),
+    ("organizations", "orgs"),
+    ("repos", "repos"),
+    ("events", "events{/privacy}"),
+    ("received_events", "received_events"),
+];
+
+impl Site {
+    pub(super) fn account(&self, account: &Account) -> Value {
+        let url = format!("{}/users/{}", self.api, account.login.replace("[bot]", "%5Bbot%5D"));
+        let page =
+            account.login.strip_suffix("[bot]").map_or_else(|| account.login.clone(), |slug| format!("apps/{slug}"));
+        let fields = json!({
+            "login": account.login,
+            "id": account.id,
+            "node_id": node_id(type_of(account), account.id),
+            "avatar_url": format!("{}/avatars/u/{}", self.web, account.id),
+            "gravatar_id": "",
+            "url": url,
+            "html_url": format!("{}/{page}", self.web),
+            "type": type_of(account),
+            "user_view_type": "public",
+            "site_admin": false,
+        });
+        merged(fields, links(&url, &ACCOUNT_LINKS))
+    }
+
+    pub(crate) fn profile(&self, account: &Account) -> Value {
+        let details = json!({
+            "name": null, "company": null, "blog": "", "location": null, "email": null, "hireable": null, "bio": null,
+            "public_repos": 0, "public_gists": 0, "followers": 0, "following": 0,
+            "created_at": SEEDED_AT.to_string(),
+            "updated_at": SEEDED_AT.to_string(),
+        });
+        merged(self.account(account), details)
+    }
+
+    pub(crate) fn app(&self, app: &App) -> Value {
+        let page = format!("{}/apps/{}", self.web, app.slug);
+        json!({
+            "id": app.id,
+            "client_id": app.client_id(),
+            "slug": app.slug,
+            "node_id": node_id("Integration", app.id),
+            "owner": self.account(&app.owner),
+            "name": app.slug,
+            "description": "",
+            "external_url": page,
+            "html_url": page,
+            "created_at": SEEDED_AT.to_string(),
+            "updated_at": SEEDED_AT.to_string(),
+            "permissions": app.permissions,
+            "events": [],
+            "installations_count": 1,
+        })
+    }
+
+    pub(crate) fn installation(&self, app: &App) -> Value {
+        json!({
+            "id": app.installation,
+            "client_id": app.client_id(),
+            "account": self.account(&app.owner),
+            "repository_selection": "selected",
+            "access_tokens_url": format!("{}/app/installations/{}/access_tokens", self.api, app.installation),
+            "repositories_url": format!("{}/installation/repositories", self.api),
+            "html_url": format!("{}/settings/installations/{}", self.web, app.installation),
+            "app_id": app.id,
+            "app_slug": app.slug,
+            "target_id": app.owner.id,
+            "target_type": type_of(&app.owner),
+            "permissions": app.permissions,
+            "events": [],
+            "created_at": SEEDED_AT.to_string(),
+            "updated_at": SEEDED_AT.to_string(),
+            "single_file_name": null,
+            "suspended_by": null,
+            "suspended_at": null,
+        })
+    }
+}
+
+fn type_of(account: &Account) -> &'static str {
+    match account.kind {
+        AccountKind::User(_) => "User",
+        AccountKind::Organization => "Organization",
+        AccountKind::Bot => "Bot",
+    }
+}

@@ -1,0 +1,114 @@
+//! The stand-ins for GitHub and the model, and the HTTP front that they share.
+
+pub(crate) mod credentials;
+mod exchange;
+mod front;
+pub(crate) mod github;
+pub(crate) mod model;
+mod routing;
+pub(crate) mod tls;
+
+use std::{
+    net::{SocketAddr, TcpListener},
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Instant,
+};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use tokio::{sync::watch, task::JoinSet};
+
+use self::{credentials::Credentials, github::GitHub, model::Model};
+use crate::{ledger::Journal, world::World};
+
+/// The names that the stubs answer to on port 443 of a seal.
+pub(crate) const REAL_HOSTS: [&str; 5] =
+    ["github.com", "api.github.com", "api.linear.app", "api.openai.com", "api.anthropic.com"];
+
+pub(crate) struct Config<'a> {
+    pub world: World,
+    pub script: Vec<model::Entry>,
+    /// Where `ledger.jsonl`, `model.jsonl` go.
+    pub out: &'a Path,
+    /// Where the CA certificate and the git repositories go.
+    pub scratch: &'a Path,
+    /// Bound already, so that early clients queue. The first is the one that is advertised.
+    pub https: Vec<TcpListener>,
+    pub model_http: TcpListener,
+}
+
+/// Running stubs. Dropping this closes their listeners and connections.
+pub(crate) struct Stubs {
+    pub shared: Arc<Shared>,
+    pub https: SocketAddr,
+    pub model_http: SocketAddr,
+    pub ca_path: PathBuf,
+    _listeners: JoinSet<()>,
+}
+
+/// What every connection sees.
+pub(crate) struct Shared {
+    pub credentials: Arc<Credentials>,
+    /// One lock covers a change and its ledger line, so that the ledger's order is the real one.
+    pub forge: Mutex<Forge>,
+    pub model: Mutex<Model>,
+    started: Instant,
+    fatal: watch::Sender<Option<String>>,
+}
+
+pub(crate) struct Forge {
+    pub github: GitHub,
+    pub ledger: Journal,
+}
+
+impl Stubs {
+    /// Starts serving on the current tokio runtime.
+    pub(crate) fn start(config: Config<'_>) -> Result<Self> {
+        let https = config.https.first().context("the stub needs a listener")?.local_addr()?;
+        let model_http = config.model_http.local_addr()?;
+        let address = https.ip().to_string();
+        let names = ["localhost", "127.0.0.1", "::1", &address].into_iter().chain(REAL_HOSTS);
+        let identity = tls::Identity::generate(names)?;
+        let ca_path = config.scratch.join("ca.pem");
+        std::fs::write(&ca_path, &identity.ca_pem).with_context(|| format!("cannot write {}", ca_path.display()))?;
+
+        let credentials = Arc::new(Credentials::generate(&config.world)?);
+        let github = GitHub::seed(&config.world, credentials.clone(), config.scratch)?;
+        let ledger = Journal::create(config.out.join("ledger.jsonl"))?;
+        let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
+        let shared = Arc::new(Shared {
+            credentials,
+            forge: Mutex::new(Forge { github, ledger }),
+            model: Mutex::new(model),
+            started: Instant::now(),
+            fatal: watch::Sender::new(None),
+        });
+
+        let mut listeners = JoinSet::new();
+        let acceptor = identity.acceptor()?;
+        for listener in config.https {
+            listeners.spawn(front::serve(listener, Some(acceptor.clone()), shared.clone())?);
+        }
+        listeners.spawn(front::serve(config.model_http, None, shared.clone())?);
+        Ok(Self { shared, https, model_http, ca_path, _listeners: listeners })
+    }
+}
+
+impl Shared {
+    /// Resolves with the first event after which no leg can be green.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn fatal(&self) -> String {
+        let mut receiver = self.fatal.subscribe();
+        let cause = receiver.wait_for(Option::is_some).await;
+        cause.ok().and_then(|cause| cause.clone()).unwrap_or_default()
+    }
+
+    fn raise(&self, cause: String) {
+        self.fatal.send_modify(|first| _ = first.get_or_insert(cause));
+    }
+
+    fn elapsed_ms(&self) -> u64 {
+        self.started.elapsed().as_millis() as u64
+    }
+}

@@ -1,0 +1,53 @@
+//! What OpenAI's protocols share: keys, errors and tool rules.
+
+use serde_json::{Value, json};
+
+use super::turn::ApiError;
+use crate::stub::{credentials::Credentials, exchange::Request};
+
+pub(super) fn authenticate(request: &Request, credentials: &Credentials) -> Result<(), ApiError> {
+    match request.header("authorization").map(|header| header.split_once(' ')) {
+        Some(Some((_, key))) if key == credentials.openai_key => Ok(()),
+        Some(_) => Err(ApiError::new(401, "Incorrect API key provided. Use the run's OPENAI_API_KEY.")),
+        None => Err(ApiError::new(401, "You didn't provide an API key.")),
+    }
+}
+
+pub(super) fn error_body(error: &ApiError) -> Value {
+    let (kind, code) = match error.status {
+        401 => ("invalid_request_error", Some("invalid_api_key")),
+        429 => ("requests", Some("rate_limit_exceeded")),
+        500.. => ("server_error", None),
+        _ => ("invalid_request_error", None),
+    };
+    json!({ "error": { "message": error.message, "type": kind, "param": error.param, "code": code } })
+}
+
+pub(super) fn missing(param: &str) -> ApiError {
+    ApiError::invalid(param, format!("Missing required parameter: '{param}'."))
+}
+
+pub(super) fn required_text<'a>(value: &'a Value, param: &str) -> Result<&'a str, ApiError> {
+    match value {
+        Value::String(text) => Ok(text),
+        Value::Null => Err(missing(param)),
+        _ => Err(ApiError::invalid(param, format!("Invalid type for '{param}': expected a string."))),
+    }
+}
+
+/// Checks a function tool, found at `at` in the request, and gives its name and schema.
+pub(super) fn function_tool(function: &Value, at: &str) -> Result<(String, Value), ApiError> {
+    let param = format!("{at}.name");
+    let name = required_text(&function["name"], &param)?;
+    if !super::is_tool_name(name) {
+        let rule = "string does not match pattern. Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.";
+        return Err(ApiError::invalid(&param, format!("Invalid '{param}': {rule}")));
+    }
+    let schema = &function["parameters"];
+    if schema.get("type").is_some_and(|kind| kind != "object") {
+        let rule = format!("schema must be a JSON Schema of 'type: \"object\"', got 'type: {}'.", schema["type"]);
+        let message = format!("Invalid schema for function '{name}': {rule}");
+        return Err(ApiError::invalid(format!("{at}.parameters"), message));
+    }
+    Ok((name.to_owned(), schema.clone()))
+}

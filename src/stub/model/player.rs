@@ -1,0 +1,117 @@
+//! Steps through the script and notes where the agent departs from it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    script::Entry,
+    turn::{Completion, Prompt, ToolCall},
+};
+
+/// What the model saw of a run, for the verdict.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Report {
+    /// Each with the index of the entry concerned, if there is one.
+    pub problems: Vec<(Option<usize>, String)>,
+    pub calls: Vec<ToolCall>,
+}
+
+pub(super) struct Player {
+    script: Vec<Entry>,
+    used: Vec<bool>,
+    report: Report,
+}
+
+impl Player {
+    pub(super) fn new(script: Vec<Entry>) -> Self {
+        Self { used: vec![false; script.len()], script, report: Report::default() }
+    }
+
+    pub(super) fn complain(&mut self, entry: Option<usize>, problem: String) {
+        self.report.problems.push((entry, problem));
+    }
+
+    /// The report so far, with a problem for each entry that is still unused.
+    pub(super) fn report(&self) -> Report {
+        let mut report = self.report.clone();
+        for (index, entry) in self.script.iter().enumerate() {
+            if !self.used[index] && !entry.repeat {
+                let problem = format!("model entry {} of {} was never requested", index + 1, self.script.len());
+                report.problems.push((Some(index), problem));
+            }
+        }
+        report
+    }
+
+    /// Picks the entry for a request: a matching `when` entry, or else the next plain one.
+    pub(super) fn next(&mut self, prompt: &Prompt) -> Result<(usize, Entry), String> {
+        self.collect_results(prompt);
+        let view = prompt.view();
+        let available = || self.script.iter().enumerate().filter(|(index, entry)| entry.repeat || !self.used[*index]);
+        let matches = |entry: &Entry| {
+            entry.when.as_ref().is_some_and(|when| when.matcher().is_ok_and(|m| m.matches(Some(&view))))
+        };
+        let found = available().find(|(_, entry)| matches(entry));
+        let Some((index, entry)) = found.or_else(|| available().find(|(_, entry)| entry.when.is_none())) else {
+            let last = crate::matcher::show(&view["last"]);
+            return Err(format!(
+                "the model script ran out after {} entries; the request ends with {last}",
+                self.script.len()
+            ));
+        };
+        let entry = entry.clone();
+        self.used[index] = true;
+        Ok((index, entry))
+    }
+
+    /// A result goes to the oldest open call with its id, unless it only repeats history.
+    fn collect_results(&mut self, prompt: &Prompt) {
+        for (position, (id, output)) in prompt.results.iter().enumerate() {
+            let later = prompt.results[position + 1..].iter().filter(|(other, _)| other == id).count();
+            let mut open: Vec<_> =
+                self.report.calls.iter_mut().filter(|call| call.id == *id && call.output.is_none()).collect();
+            if later < open.len() {
+                open[0].output = Some(output.clone());
+            }
+        }
+    }
+
+    pub(super) fn complete(
+        &mut self,
+        index: usize,
+        entry: &Entry,
+        prompt: &Prompt,
+        seq: u64,
+        id_prefix: &str,
+    ) -> Completion {
+        let mut calls = Vec::new();
+        for call in entry.all_calls() {
+            let args = call.arguments();
+            if let Err(problem) = check_call(&call.tool, &args, prompt) {
+                self.complain(Some(index), format!("model entry {} calls `{}`, {problem}", index + 1, call.tool));
+            }
+            let id = call.id.unwrap_or_else(|| format!("{id_prefix}{}", self.report.calls.len() + 1));
+            let call = ToolCall { id, tool: call.tool, args, output: None };
+            self.report.calls.push(call.clone());
+            calls.push(call);
+        }
+        let text = entry.text.clone().or_else(|| calls.is_empty().then(String::new));
+        Completion { seq, text, calls }
+    }
+}
+
+/// A real model calls only what it was offered, with arguments that fit.
+fn check_call(tool: &str, args: &Value, prompt: &Prompt) -> Result<(), String> {
+    let Some((_, schema)) = prompt.tools.iter().find(|(name, _)| name == tool) else {
+        let names = prompt.tools.iter().map(|(name, _)| name.as_str());
+        return Err(format!("which the agent did not offer; {}", crate::document::suggest(tool, names)));
+    };
+    if schema.is_null() {
+        return Ok(());
+    }
+    let validator =
+        jsonschema::validator_for(schema).map_err(|error| format!("whose offered schema is invalid: {error}"))?;
+    validator.validate(args).map_err(|error| {
+        format!("with arguments that break the offered schema: args{}: {error}", error.instance_path())
+    })
+}

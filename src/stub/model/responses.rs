@@ -1,0 +1,169 @@
+//! OpenAI Responses.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+
+use super::{
+    openai::{function_tool, missing, required_text},
+    turn::{ApiError, Completion, Prompt, deltas, items, text_of},
+};
+
+/// Chat completions' names, which are the usual slip when a client is ported.
+const CHAT_ONLY: [&str; 5] = ["messages", "max_tokens", "max_completion_tokens", "n", "response_format"];
+
+/// The call ids of each stored response, which `previous_response_id` takes up.
+pub(super) type Stored = HashMap<String, Vec<String>>;
+
+pub(super) fn store(stored: &mut Stored, body: &Value, completion: &Completion) {
+    if body["store"] != false {
+        stored.insert(id(completion), completion.calls.iter().map(|call| call.id.clone()).collect());
+    }
+}
+
+pub(super) fn parse(body: &Value, stored: &Stored) -> Result<Prompt, ApiError> {
+    let mut prompt = Prompt {
+        model: required_text(&body["model"], "model")?.to_owned(),
+        stream: body["stream"] == true,
+        system: body["instructions"].as_str().map(str::to_owned).into_iter().collect(),
+        ..Prompt::default()
+    };
+    if let Some(name) = CHAT_ONLY.into_iter().find(|name| body.get(name).is_some()) {
+        return Err(ApiError::invalid(name, format!("Unknown parameter: '{name}'.")));
+    }
+    for (index, tool) in items(&body["tools"]).iter().enumerate() {
+        if required_text(&tool["type"], &format!("tools[{index}].type"))? == "function" {
+            prompt.tools.push(function_tool(tool, &format!("tools[{index}]"))?);
+        }
+    }
+    let previous = body["previous_response_id"].as_str();
+    let mut unanswered = match previous {
+        None => Vec::new(),
+        Some(id) => stored.get(id).cloned().ok_or_else(|| {
+            ApiError::invalid("previous_response_id", format!("Previous response with id '{id}' not found."))
+        })?,
+    };
+    match &body["input"] {
+        Value::String(text) if !text.is_empty() => prompt.texts.push(text.clone()),
+        Value::Array(input) if !input.is_empty() => {
+            for (index, item) in input.iter().enumerate() {
+                read_item(item, &format!("input[{index}]"), &mut unanswered, &mut prompt)?;
+            }
+        }
+        _ if previous.is_some() => {}
+        _ => return Err(missing("input")),
+    }
+    match unanswered.first() {
+        Some(id) => Err(ApiError::invalid("input", format!("No tool output found for function call {id}."))),
+        None => Ok(prompt),
+    }
+}
+
+fn read_item(item: &Value, at: &str, unanswered: &mut Vec<String>, prompt: &mut Prompt) -> Result<(), ApiError> {
+    let text = |key: &str| required_text(&item[key], &format!("{at}.{key}"));
+    match item["type"].as_str().unwrap_or("message") {
+        "message" => match text("role")? {
+            "system" | "developer" => prompt.system.push(text_of(&item["content"])),
+            "user" | "assistant" => prompt.texts.push(text_of(&item["content"])),
+            other => {
+                let roles = "'assistant', 'system', 'developer', and 'user'";
+                return Err(ApiError::invalid(at, format!("Invalid value: '{other}'. Supported values are: {roles}.")));
+            }
+        },
+        "function_call" => {
+            text("arguments")?;
+            unanswered.push(text("call_id")?.to_owned());
+        }
+        "function_call_output" => {
+            let id = text("call_id")?;
+            let position = unanswered.iter().position(|call| call == id).ok_or_else(|| {
+                ApiError::invalid("input", format!("No tool call found for function call output with call_id {id}."))
+            })?;
+            unanswered.remove(position);
+            if !item["output"].is_array() {
+                text("output")?;
+            }
+            prompt.add_result(id, text_of(&item["output"]), false);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn id(completion: &Completion) -> String {
+    format!("resp_{}", completion.seq)
+}
+
+pub(super) fn whole(body: &Value, prompt: &Prompt, completion: &Completion) -> Value {
+    let seq = completion.seq;
+    let message = completion.text.iter().map(|text| {
+        json!({ "id": format!("msg_{seq}"), "type": "message", "role": "assistant", "status": "completed",
+                "content": [text_part(text)] })
+    });
+    let calls = completion.calls.iter().enumerate().map(|(index, call)| {
+        json!({ "id": format!("fc_{seq}_{index}"), "type": "function_call", "status": "completed",
+                "call_id": call.id, "name": call.tool, "arguments": call.args.to_string() })
+    });
+    let (input, output) = (prompt.input_tokens(), completion.output_tokens());
+    json!({
+        "id": id(completion), "object": "response", "created_at": jiff::Timestamp::now().as_second(),
+        "status": "completed", "error": null, "incomplete_details": null, "metadata": {},
+        "model": prompt.model, "instructions": body["instructions"],
+        "previous_response_id": body["previous_response_id"],
+        "output": message.chain(calls).collect::<Value>(),
+        "tools": items(&body["tools"]),
+        "tool_choice": body.get("tool_choice").unwrap_or(&json!("auto")),
+        "parallel_tool_calls": body["parallel_tool_calls"] != false,
+        "usage": {
+            "input_tokens": input, "input_tokens_details": { "cached_tokens": 0, "cache_write_tokens": 0 },
+            "output_tokens": output, "output_tokens_details": { "reasoning_tokens": 0 },
+            "total_tokens": input + output,
+        },
+    })
+}
+
+fn text_part(text: &str) -> Value {
+    json!({ "type": "output_text", "text": text, "annotations": [], "logprobs": [] })
+}
+
+pub(super) fn stream(response: &Value) -> String {
+    let started = with(response, json!({ "status": "in_progress", "output": [], "usage": null }));
+    let mut events = vec![("created", json!({ "response": started })), ("in_progress", json!({ "response": started }))];
+    for (index, item) in items(&response["output"]).iter().enumerate() {
+        let of_item = json!({ "item_id": item["id"], "output_index": index });
+        let added = |blank: Value| json!({ "output_index": index, "item": with(item, blank) });
+        if let Some(arguments) = item["arguments"].as_str() {
+            events.push(("output_item.added", added(json!({ "status": "in_progress", "arguments": "" }))));
+            for part in deltas(arguments) {
+                events.push(("function_call_arguments.delta", with(&of_item, json!({ "delta": part }))));
+            }
+            let done = json!({ "name": item["name"], "arguments": arguments });
+            events.push(("function_call_arguments.done", with(&of_item, done)));
+        } else {
+            let text = text_of(&item["content"]);
+            let of_part = with(&of_item, json!({ "content_index": 0 }));
+            events.push(("output_item.added", added(json!({ "status": "in_progress", "content": [] }))));
+            events.push(("content_part.added", with(&of_part, json!({ "part": text_part("") }))));
+            for part in deltas(&text) {
+                events.push(("output_text.delta", with(&of_part, json!({ "delta": part, "logprobs": [] }))));
+            }
+            events.push(("output_text.done", with(&of_part, json!({ "text": text, "logprobs": [] }))));
+            events.push(("content_part.done", with(&of_part, json!({ "part": text_part(&text) }))));
+        }
+        events.push(("output_item.done", json!({ "output_index": index, "item": item })));
+    }
+    events.push(("completed", json!({ "response": response })));
+    let frames = events.into_iter().enumerate().map(|(number, (kind, data))| {
+        super::event(&format!("response.{kind}"), with(&data, json!({ "sequence_number": number })))
+    });
+    frames.collect()
+}
+
+/// An object with some of its fields replaced.
+fn with(object: &Value, fields: Value) -> Value {
+    let mut merged = object.as_object().cloned().unwrap_or_default();
+    if let Value::Object(fields) = fields {
+        merged.extend(fields);
+    }
+    merged.into()
+}

@@ -1,0 +1,113 @@
+//! A model request and its reply, apart from any protocol.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+/// What a request says, once its protocol has accepted it.
+#[derive(Debug, Default)]
+pub(super) struct Prompt {
+    pub model: String,
+    pub stream: bool,
+    pub system: Vec<String>,
+    /// The text of each message and tool result, in order.
+    pub texts: Vec<String>,
+    /// The offered tools and the JSON Schema of their arguments.
+    pub tools: Vec<(String, Value)>,
+    /// Tool call ids and what came back for them.
+    pub results: Vec<(String, ToolOutput)>,
+}
+
+impl Prompt {
+    /// The value that `when` patterns see.
+    pub(super) fn view(&self) -> Value {
+        json!({
+            "model": self.model,
+            "system": self.system.join("\n"),
+            "last": self.texts.last().map_or("", String::as_str),
+            "text": ([&self.system[..], &self.texts].concat().join("\n")),
+            "tools": self.tools.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+        })
+    }
+
+    pub(super) fn add_result(&mut self, id: &str, content: String, is_error: bool) {
+        self.texts.push(content.clone());
+        self.results.push((id.to_owned(), ToolOutput { content, is_error }));
+    }
+
+    pub(super) fn input_tokens(&self) -> usize {
+        tokens(self.system.iter().chain(&self.texts).map(String::len).sum())
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct ToolOutput {
+    pub content: String,
+    pub is_error: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Completion {
+    /// The request's number, from which the reply's ids are made.
+    #[serde(skip)]
+    pub seq: u64,
+    pub text: Option<String>,
+    pub calls: Vec<ToolCall>,
+}
+
+impl Completion {
+    pub(super) fn output_tokens(&self) -> usize {
+        let calls = self.calls.iter().map(|call| call.args.to_string().len());
+        tokens(calls.chain(self.text.iter().map(String::len)).sum())
+    }
+}
+
+/// A call that the model made, and what the agent sent back for it.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct ToolCall {
+    pub id: String,
+    pub tool: String,
+    pub args: Value,
+    pub output: Option<ToolOutput>,
+}
+
+/// An API error, which each protocol puts in its own envelope.
+#[derive(Debug)]
+pub(super) struct ApiError {
+    pub status: u16,
+    pub message: String,
+    pub param: Option<String>,
+}
+
+impl ApiError {
+    pub(super) fn new(status: u16, message: impl Into<String>) -> Self {
+        Self { status, message: message.into(), param: None }
+    }
+
+    pub(super) fn invalid(param: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { param: Some(param.into()), ..Self::new(400, message) }
+    }
+}
+
+/// Usage is an estimate, at four bytes a token.
+fn tokens(bytes: usize) -> usize {
+    bytes.div_ceil(4).max(1)
+}
+
+/// The text of a content field, which is a string or a list of parts.
+pub(super) fn text_of(content: &Value) -> String {
+    match content {
+        Value::String(text) => text.clone(),
+        Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n"),
+        _ => String::new(),
+    }
+}
+
+pub(super) fn items(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Cuts text into several deltas, so that a client that keeps only one of them is caught.
+pub(super) fn deltas(text: &str) -> Vec<String> {
+    let characters: Vec<char> = text.chars().collect();
+    characters.chunks(characters.len().div_ceil(3).max(1)).map(String::from_iter).collect()
+}

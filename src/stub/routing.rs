@@ -1,0 +1,85 @@
+//! Which service answers a request, and the ledger line that it leaves.
+
+use serde_json::json;
+
+use super::{
+    Shared,
+    exchange::{Notes, Reply, Request},
+    github,
+};
+use crate::ledger::LedgerEntry;
+
+enum Service {
+    GitHub,
+    Linear,
+    Model,
+}
+
+fn service_of(request: &Request, secure: bool) -> Service {
+    match (request.host_name(), request.path.as_str()) {
+        _ if !secure => Service::Model,
+        ("api.openai.com" | "api.anthropic.com", _) => Service::Model,
+        ("github.com" | "api.github.com", _) => Service::GitHub,
+        ("api.linear.app", _) | (_, "/graphql" | "/oauth/token") => Service::Linear,
+        _ => Service::GitHub,
+    }
+}
+
+impl Shared {
+    pub(super) fn answer(&self, request: &Request, secure: bool, too_large: bool) -> Reply {
+        let refused =
+            too_large.then(|| Reply::json(413, json!({ "message": "forge-e2e takes bodies of up to 32 MiB" })));
+        match service_of(request, secure) {
+            Service::Model => refused.unwrap_or_else(|| self.answer_model(request, secure)),
+            Service::GitHub => self.record("github", request, |forge, notes| {
+                refused.unwrap_or_else(|| github::answer(&mut forge.github, request, notes))
+            }),
+            Service::Linear => self.record("linear", request, |_, _| Reply::unmodelled("Linear")),
+        }
+    }
+
+    fn answer_model(&self, request: &Request, secure: bool) -> Reply {
+        let mut model = self.model.lock();
+        let reply = model.answer(request, &self.credentials, secure, self.elapsed_ms());
+        if let Some(cause) = model.take_fatal() {
+            self.raise(cause);
+        }
+        reply
+    }
+
+    fn record(
+        &self,
+        service: &str,
+        request: &Request,
+        answer: impl FnOnce(&mut super::Forge, &mut Notes) -> Reply,
+    ) -> Reply {
+        let mut forge = self.forge.lock();
+        let mut notes = Notes::default();
+        let reply = answer(&mut forge, &mut notes);
+        let entry = LedgerEntry {
+            seq: forge.ledger.next_seq(),
+            service: service.to_owned(),
+            host: request.host.clone(),
+            method: request.method.clone(),
+            path: request.path.clone(),
+            query: request.recorded_query(),
+            authorization: request.recorded_authorization(notes.issued),
+            actor: notes.actor.unwrap_or_else(|| "anonymous".to_owned()),
+            body: request.recorded_body(),
+            status: reply.status,
+            response: reply.recorded_body(),
+            warnings: notes.warnings,
+            elapsed_ms: self.elapsed_ms(),
+        };
+        if let Err(error) = forge.ledger.append(&entry) {
+            let message = format!("{error:#}");
+            self.raise(message.clone());
+            return Reply::json(500, json!({ "message": message }));
+        }
+        if entry.status == 501 {
+            let message = entry.response["message"].as_str().unwrap_or("not implemented");
+            self.raise(format!("request {} ({}): {message}", entry.seq, entry.title()));
+        }
+        reply
+    }
+}

@@ -1,0 +1,50 @@
+//! Throwaway certificate authorities.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use rcgen::{
+    BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
+};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio_rustls::TlsAcceptor;
+
+/// A server certificate under a CA of its own, whose key is already forgotten.
+pub(crate) struct Identity {
+    pub ca_pem: String,
+    pub cert_pem: String,
+    pub key_pem: String,
+}
+
+impl Identity {
+    /// Python 3.13 refuses a chain without the key usages and the authority key identifier.
+    pub(crate) fn generate<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<Self> {
+        let mut ca = CertificateParams::default();
+        ca.distinguished_name.push(DnType::CommonName, "forge-e2e throwaway CA");
+        ca.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
+        ca.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
+        let ca_key = KeyPair::generate()?;
+        let ca_pem = ca.self_signed(&ca_key)?.pem();
+
+        let mut leaf = CertificateParams::new(names.into_iter().map(str::to_owned).collect::<Vec<_>>())?;
+        leaf.distinguished_name.push(DnType::CommonName, "forge-e2e");
+        leaf.key_usages = vec![KeyUsagePurpose::DigitalSignature];
+        leaf.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        leaf.use_authority_key_identifier_extension = true;
+        let key = KeyPair::generate()?;
+        let cert_pem = leaf.signed_by(&key, &Issuer::new(ca, ca_key))?.pem();
+        Ok(Self { ca_pem, cert_pem, key_pem: key.serialize_pem() })
+    }
+
+    pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
+        #[allow(deprecated, reason = "loopback traffic needs no post-quantum key exchange")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let chain = vec![CertificateDer::from_pem_slice(self.cert_pem.as_bytes())?];
+        let mut config = rustls::ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_no_client_auth()
+            .with_single_cert(chain, PrivateKeyDer::from_pem_slice(self.key_pem.as_bytes())?)?;
+        config.alpn_protocols = vec![b"http/1.1".to_vec()];
+        Ok(Arc::new(config).into())
+    }
+}
