@@ -1,0 +1,101 @@
+use std::{
+    fmt,
+    net::{Ipv4Addr, TcpListener},
+    path::Path,
+};
+
+use anyhow::{Context, anyhow};
+use tempfile::TempDir;
+
+use super::Error;
+use crate::{
+    document::Source,
+    ledger::{LedgerEntry, read_lines},
+    stub::{Config, Stubs, model},
+    world::World,
+};
+
+/// A stateful GitHub on a free loopback port. Dropping it stops it and removes its files.
+///
+/// It serves on the tokio runtime that started it, so a blocking client needs a thread of its own.
+pub struct ForgeStub {
+    pub(super) stubs: Stubs,
+    /// In the order of their keys.
+    app_ids: [u64; 2],
+    _scratch: TempDir,
+}
+
+impl ForgeStub {
+    /// Starts with the default world: the user `octo`, the repository `acme/app` with the branches `main` and
+    /// `feature`, App 1001 (installation 1) and App 1002 (installation 2).
+    pub async fn start() -> Result<Self, Error> {
+        Self::with_world("").await
+    }
+
+    /// Starts with the TOML text of a world file, laid over the default world.
+    pub async fn with_world(world: &str) -> Result<Self, Error> {
+        Self::launch(world, Vec::new()).map_err(Error::new)
+    }
+
+    pub(super) fn launch(world: &str, script: Vec<model::Entry>) -> anyhow::Result<Self> {
+        tokio::runtime::Handle::try_current().context("the stub needs a tokio runtime")?;
+        let world = World::layered([World::layer(&Source::new("the world", world))?])?;
+        let app_ids = world.app.named().map(|(_, app)| app.id);
+        let scratch = TempDir::with_prefix("forge-e2e-").context("cannot create a temporary directory")?;
+        let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback");
+        let (https, model_http) = (vec![listen()?], listen()?);
+        let stubs =
+            Stubs::start(Config { world, script, out: scratch.path(), scratch: scratch.path(), https, model_http })?;
+        Ok(Self { stubs, app_ids, _scratch: scratch })
+    }
+
+    /// The address, as `127.0.0.1:PORT`.
+    pub fn host(&self) -> String {
+        self.stubs.https.to_string()
+    }
+
+    /// The root of the REST API, `https://HOST/api/v3`.
+    pub fn url(&self) -> String {
+        format!("https://{}/api/v3", self.stubs.https)
+    }
+
+    /// The PEM file of the CA that a client must trust.
+    pub fn ca_path(&self) -> &Path {
+        &self.stubs.ca_path
+    }
+
+    /// The personal access token of one of the world's users.
+    pub fn user_token(&self, login: &str) -> Result<String, Error> {
+        let token = self.stubs.shared.credentials.user_tokens.get(login);
+        token.cloned().ok_or_else(|| Error::new(anyhow!("the world has no user `{login}`")))
+    }
+
+    /// A fresh installation token, good for an hour. Minting it here leaves no entry in [`requests`](Self::requests).
+    pub fn mint_token(&self, installation: u64) -> Result<String, Error> {
+        self.stubs.shared.forge.lock().github.mint_token(installation).map_err(Error::new)
+    }
+
+    /// An App's private key in PKCS#1, for a client that mints its own tokens. The first call generates it.
+    pub fn app_key_pem(&self, app_id: u64) -> Result<String, Error> {
+        let mut keys = self.app_ids.iter().zip(&self.stubs.shared.credentials.app_keys);
+        let (_, key) =
+            keys.find(|(id, _)| **id == app_id).ok_or_else(|| Error::new(anyhow!("the world has no App {app_id}")))?;
+        key.pem().map(str::to_owned).map_err(Error::new)
+    }
+
+    /// Every request so far, refused ones included, in order.
+    ///
+    /// # Panics
+    ///
+    /// If the ledger in the stub's temporary directory can no longer be read.
+    pub fn requests(&self) -> Vec<LedgerEntry> {
+        let path = self.stubs.shared.forge.lock().ledger.path().to_owned();
+        read_lines(&path).and_then(Iterator::collect).unwrap_or_else(|error| panic!("{error:#}"))
+    }
+}
+
+impl fmt::Debug for ForgeStub {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ForgeStub").field("host", &self.stubs.https).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,93 @@
+//! JWTs, installation tokens and permissions.
+
+use forge_e2e::ForgeStub;
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
+
+use super::client::Client;
+
+const MINT: &str = "/app/installations/1/access_tokens";
+
+/// A client with a JWT that App `signer` signed. `iat` and `exp` count from now.
+fn app(stub: &ForgeStub, signer: u64, iss: Value, iat: i64, exp: i64) -> Client {
+    let key = EncodingKey::from_rsa_pem(stub.app_key_pem(signer).unwrap().as_bytes()).unwrap();
+    let now = jiff::Timestamp::now().as_second();
+    let claims = json!({ "iss": iss, "iat": now + iat, "exp": now + exp });
+    Client::new(stub, jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key).unwrap())
+}
+
+#[tokio::test]
+async fn the_jwt_is_verified() {
+    let stub = ForgeStub::start().await.unwrap();
+    for (signer, iss, iat, exp, status, text) in [
+        (1001, json!(1001), -60, 600, 201, "ghs_"),
+        (1001, json!("1001"), 0, 60, 201, "ghs_"),
+        // https://github.com/octokit/auth-app.js/issues/698
+        (1001, json!(1001), 0, 900, 401, "too far in the future"),
+        // https://github.com/sigmavirus24/github3.py/issues/1050
+        (1001, json!(1001), -600, -120, 401, "the future time at which the assertion expires"),
+        // https://github.com/probot/probot/issues/967
+        (1001, json!(1001), 300, 500, 401, "'Issued at' claim"),
+        // https://github.com/actions/create-github-app-token/issues/386
+        (1001, json!("my-app"), 0, 60, 401, "'Issuer' claim ('iss') must be an Integer"),
+        // https://github.com/actions/create-github-app-token/issues/153
+        (1002, json!(1001), 0, 60, 401, "A JSON web token could not be decoded"),
+        // The installation is another App's: https://github.com/octokit/auth-app.js/issues/64
+        (1002, json!(1002), 0, 60, 404, "Not Found"),
+    ] {
+        app(&stub, signer, iss, iat, exp).post(MINT, json!({})).await.assert(status, text);
+    }
+    let requests = stub.requests();
+    assert_eq!(requests[0].actor, "app:1001");
+    assert_ne!(requests[0].response["token"], requests[1].response["token"]);
+    assert!(requests.iter().all(|entry| entry.authorization.as_ref().unwrap().starts_with("Bearer ey")));
+}
+
+#[tokio::test]
+async fn an_app_finds_its_installation_and_narrows_tokens() {
+    let stub = ForgeStub::start().await.unwrap();
+    let app = app(&stub, 1001, json!(1001), -60, 540);
+    for (path, status, text) in [
+        ("/app", 200, r#""slug":"forge-app""#),
+        ("/app/installations", 200, r#"[{"id":1,"#),
+        ("/app/installations/1", 200, r#"{"id":1,"#),
+        ("/orgs/ACME/installation", 200, r#"{"id":1,"#),
+        ("/repos/acme/app/installation", 200, r#"{"id":1,"#),
+        ("/app/installations/2", 404, "Not Found"),
+        ("/repos/acme/other/installation", 404, "Not Found"),
+        ("/repos/acme/app", 401, "Bad credentials"),
+    ] {
+        app.get(path).await.assert(status, text);
+    }
+
+    // https://pypi.org/project/PyGithub/2.11.0/ (testGetAccessTokenWithInvalidPermissions)
+    app.post(MINT, json!({ "permissions": { "pages": "read" } })).await.assert(422, "not granted");
+    app.post(MINT, json!({ "repositories": ["other"] })).await.assert(422, "not accessible");
+
+    let minted = app.post(MINT, json!({ "permissions": { "issues": "read" } })).await;
+    let reader = Client::new(&stub, minted.body["token"].as_str().unwrap());
+    reader.get("/repos/acme/app/issues").await.assert(200, "[]");
+    // https://github.com/jayamanikharyono/airflow-dag-action/issues/23
+    let refused = reader.post("/repos/acme/app/issues", json!({ "title": "t" })).await;
+    refused.assert(403, "Resource not accessible by integration");
+    assert_eq!(refused.headers["x-accepted-github-permissions"], "issues=write");
+}
+
+#[tokio::test]
+async fn a_token_reaches_only_what_is_its_own() {
+    let stub = ForgeStub::start().await.unwrap();
+    let (octo, bot) = (Client::user(&stub, "octo"), Client::installation(&stub));
+    for (client, path, status, text) in [
+        (&octo, "/user", 200, r#""login":"octo""#),
+        (&octo, "/repos/acme/other", 200, r#""default_branch":"main""#),
+        (&bot, "/app", 401, "could not be decoded"),
+        // https://github.com/actions/create-github-app-token/issues/258
+        (&bot, "/user", 403, "Resource not accessible by integration"),
+        // https://docs.github.com/rest/using-the-rest-api/troubleshooting-the-rest-api
+        (&bot, "/repos/acme/other", 404, "Not Found"),
+        (&Client::new(&stub, "ghp_foreign"), "/user", 401, "Bad credentials"),
+    ] {
+        client.get(path).await.assert(status, text);
+    }
+    assert_eq!(stub.requests().pop().unwrap().authorization.unwrap(), "Bearer <redacted>");
+}

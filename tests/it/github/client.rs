@@ -1,0 +1,83 @@
+//! A small REST client for the stub.
+
+use forge_e2e::ForgeStub;
+use reqwest::{Certificate, RequestBuilder, header::HeaderMap};
+use serde_json::Value;
+
+pub struct Client {
+    http: reqwest::Client,
+    url: String,
+    token: String,
+}
+
+#[derive(Debug)]
+pub struct Answer {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Value,
+}
+
+/// An HTTP client that trusts only the stub and sends no headers of its own.
+pub fn http(stub: &ForgeStub) -> reqwest::Client {
+    // Another test may have installed it already.
+    #[allow(deprecated, reason = "loopback traffic needs no post-quantum key exchange")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let ca = Certificate::from_pem(&std::fs::read(stub.ca_path()).unwrap()).unwrap();
+    reqwest::Client::builder().tls_certs_only([ca]).no_proxy().build().unwrap()
+}
+
+pub async fn send(request: RequestBuilder) -> Answer {
+    let response = request.send().await.unwrap();
+    let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let text = response.text().await.unwrap();
+    Answer { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
+}
+
+impl Client {
+    pub fn new(stub: &ForgeStub, token: impl Into<String>) -> Self {
+        Self { http: http(stub), url: stub.url(), token: token.into() }
+    }
+
+    pub fn user(stub: &ForgeStub, login: &str) -> Self {
+        Self::new(stub, stub.user_token(login).unwrap())
+    }
+
+    pub fn installation(stub: &ForgeStub) -> Self {
+        Self::new(stub, stub.mint_token(1).unwrap())
+    }
+
+    pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
+        let request = self.http.request(method.parse().unwrap(), format!("{}{path}", self.url));
+        request.header("user-agent", "tests").bearer_auth(&self.token)
+    }
+
+    pub async fn get(&self, path: &str) -> Answer {
+        send(self.request("GET", path)).await
+    }
+
+    pub async fn post(&self, path: &str, body: Value) -> Answer {
+        send(self.request("POST", path).json(&body)).await
+    }
+
+    pub async fn patch(&self, path: &str, body: Value) -> Answer {
+        send(self.request("PATCH", path).json(&body)).await
+    }
+}
+
+impl Answer {
+    /// Checks the status, and that the message or the JSON of the body holds `text`.
+    #[track_caller]
+    pub fn assert(&self, status: u16, text: &str) {
+        let holds = self.body["message"].as_str().is_some_and(|message| message.contains(text));
+        let body = self.body.to_string();
+        assert!(
+            self.status == status && (holds || body.contains(text)),
+            "expected {status} with {text:?}, got {} {body:.600}",
+            self.status
+        );
+    }
+
+    pub fn numbers(&self) -> Vec<u64> {
+        self.body.as_array().unwrap().iter().map(|issue| issue["number"].as_u64().unwrap()).collect()
+    }
+}

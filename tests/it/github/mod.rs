@@ -1,0 +1,8 @@
+//! The GitHub stub, as a client sees it.
+
+mod apps;
+mod client;
+mod issues;
+mod library;
+mod protocol;
+mod pulls;
