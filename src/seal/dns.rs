@@ -1,0 +1,81 @@
+//! The seal's name server. It knows the stubs' names and notes every other one.
+
+use std::{
+    collections::BTreeSet,
+    net::{Ipv4Addr, UdpSocket},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result};
+use parking_lot::Mutex;
+use simple_dns::{CLASS, Packet, PacketFlag, QTYPE, RCODE, ResourceRecord, TYPE, rdata::RData};
+
+use super::mounts::HOST_NAME;
+use crate::stub::REAL_HOSTS;
+
+#[derive(Clone, Default)]
+pub(crate) struct NameServer(Arc<Mutex<BTreeSet<String>>>);
+
+impl NameServer {
+    pub(crate) fn start() -> Result<Self> {
+        let socket = UdpSocket::bind("127.0.0.1:53").context("cannot start the seal's name server")?;
+        let server = Self::default();
+        let answering = server.clone();
+        std::thread::spawn(move || {
+            let mut query = [0; 4096];
+            while let Ok((length, client)) = socket.recv_from(&mut query) {
+                if let Some(answer) = answering.answer(&query[..length]) {
+                    let _ = socket.send_to(&answer, client);
+                }
+            }
+        });
+        Ok(server)
+    }
+
+    /// The names that were asked for and refused.
+    pub(crate) fn blocked(&self) -> Vec<String> {
+        self.0.lock().iter().cloned().collect()
+    }
+
+    fn answer(&self, query: &[u8]) -> Option<Vec<u8>> {
+        let query = Packet::parse(query).ok()?;
+        let question = query.questions.first()?.clone();
+        let name = question.qname.to_string().to_lowercase();
+        let mut reply = Packet::new_reply(query.id());
+        reply.set_flags(
+            PacketFlag::AUTHORITATIVE_ANSWER | PacketFlag::RECURSION_DESIRED | PacketFlag::RECURSION_AVAILABLE,
+        );
+        // Some resolvers skip the hosts file.
+        let is_local = name == HOST_NAME || name.rsplit('.').next() == Some("localhost");
+        if !is_local && !REAL_HOSTS.contains(&name.as_str()) {
+            *reply.rcode_mut() = RCODE::NameError;
+            if !name.ends_with(".arpa") {
+                self.0.lock().insert(name);
+            }
+        } else if question.qtype == QTYPE::TYPE(TYPE::A) {
+            let address = RData::A(Ipv4Addr::LOCALHOST.into());
+            reply.answers.push(ResourceRecord::new(question.qname.clone(), CLASS::IN, 60, address));
+        }
+        reply.questions.push(question);
+        reply.build_bytes_vec().ok()
+    }
+}
+
+/// What to tell the user about a name that was refused.
+pub(crate) fn advice(name: &str) -> Option<&'static str> {
+    const REGISTRY_WORDS: [&str; 11] = [
+        "npmjs",
+        "yarnpkg",
+        "pypi",
+        "pythonhosted",
+        "crates",
+        "golang",
+        "rubygems",
+        "maven",
+        "anaconda",
+        "debian",
+        "registry",
+    ];
+    let is_registry = name.split('.').any(|label| REGISTRY_WORDS.contains(&label));
+    is_registry.then_some("this is a package registry, so install dependencies before the run")
+}

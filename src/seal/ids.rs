@@ -1,0 +1,65 @@
+//! User and group ids across the seal's user namespace.
+
+use std::{fs, process::Command};
+
+use anyhow::{Context, Result};
+use nix::unistd::{User, getegid, geteuid};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+pub(crate) struct Identity {
+    pub uid: u32,
+    pub gid: u32,
+}
+
+impl Identity {
+    /// For programs that refuse to run as root.
+    pub(crate) const NOBODY: Self = Self { uid: 65534, gid: 65534 };
+
+    pub(crate) fn current() -> Self {
+        Self { uid: geteuid().as_raw(), gid: getegid().as_raw() }
+    }
+
+    pub(crate) fn is_root(self) -> bool {
+        self.uid == 0
+    }
+
+    pub(crate) fn name(self) -> String {
+        User::from_uid(self.uid.into()).ok().flatten().map_or_else(|| format!("user{}", self.uid), |user| user.name)
+    }
+}
+
+/// The start and length of the caller's range in `/etc/subuid` or `/etc/subgid`.
+pub(crate) fn subordinate_ids(file: &str, caller: Identity) -> Option<(u32, u32)> {
+    let owners = [caller.name(), caller.uid.to_string()];
+    fs::read_to_string(file).ok()?.lines().find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
+        [owner, start, count] if owners.iter().any(|ours| ours == owner) => {
+            Some((start.parse().ok()?, count.parse().ok()?))
+        }
+        _ => None,
+    })
+}
+
+/// Makes the caller root in the keeper's namespace. Subordinate ids are added where the host
+/// grants them; only containers that run as another user need those.
+pub(super) fn map(keeper: u32, caller: Identity) -> Result<()> {
+    for (kind, id) in [("uid", caller.uid), ("gid", caller.gid)] {
+        let mapped_range = subordinate_ids(&format!("/etc/sub{kind}"), caller).is_some_and(|(start, count)| {
+            let helper = format!("new{kind}map");
+            // A pinned PATH lacks these, since a Nix store cannot hold setuid programs.
+            let program = which::which_in(&helper, Some("/run/wrappers/bin:/usr/bin:/bin"), "/");
+            let arguments = [keeper, 0, id, 1, 1, start, count].map(|number| number.to_string());
+            let ran = Command::new(program.unwrap_or(helper.into())).args(arguments).output();
+            ran.is_ok_and(|output| output.status.success())
+        });
+        if mapped_range {
+            continue;
+        }
+        if kind == "gid" {
+            fs::write(format!("/proc/{keeper}/setgroups"), "deny").context("writing setgroups")?;
+        }
+        fs::write(format!("/proc/{keeper}/{kind}_map"), format!("0 {id} 1"))
+            .with_context(|| format!("writing {kind}_map"))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The system calls that have no safe form. All of the crate's unsafe code is here.
+#![allow(unsafe_code)]
+
+use std::{
+    ffi::CStr,
+    io,
+    os::{
+        fd::{AsRawFd, BorrowedFd, FromRawFd, RawFd},
+        unix::{net::UnixStream, process::CommandExt},
+    },
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use nix::{
+    errno::Errno,
+    fcntl::{FcntlArg, FdFlag, OFlag, fcntl, open},
+    libc,
+    sched::{CloneFlags, unshare},
+    sys::{
+        signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction},
+        stat::Mode,
+    },
+    unistd::{ForkResult, Pid},
+};
+
+use super::{Identity, signals::HANDLED};
+
+/// Lets one descriptor survive into a command, and into no other thread's.
+pub(super) fn inherit(command: &mut Command, descriptor: RawFd) {
+    // SAFETY: the caller keeps the descriptor open until the spawn, and fcntl is async-signal-safe.
+    unsafe {
+        command.pre_exec(move || {
+            fcntl(BorrowedFd::borrow_raw(descriptor), FcntlArg::F_SETFD(FdFlag::empty()))?;
+            Ok(())
+        });
+    }
+}
+
+/// Takes over the channel's descriptor and closes every other one above stderr.
+pub(super) fn keep_only(channel: RawFd) -> Result<UnixStream> {
+    let entries = std::fs::read_dir("/proc/self/fd").context("cannot read /proc/self/fd")?;
+    let open: Vec<RawFd> = entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2 && descriptor != channel) {
+        // SAFETY: this runs first in a fresh process, where nothing owns an inherited descriptor.
+        unsafe { libc::close(descriptor) };
+    }
+    // SAFETY: fcntl only reports an error for a descriptor that is not open.
+    let is_open = unsafe { libc::fcntl(channel, libc::F_SETFD, libc::FD_CLOEXEC) } == 0;
+    ensure!(is_open && channel > 2, "this command is internal to forge-e2e");
+    // SAFETY: the descriptor is open, and nothing else owns it.
+    Ok(unsafe { UnixStream::from_raw_fd(channel) })
+}
+
+/// The launcher decides what a signal means. Unlike ignoring, a handler is not passed on to commands.
+pub(super) fn survive_signals() -> Result<()> {
+    extern "C" fn do_nothing(_: libc::c_int) {}
+    let action = SigAction::new(SigHandler::Handler(do_nothing), SaFlags::SA_RESTART, SigSet::empty());
+    for signal in HANDLED {
+        // SAFETY: the handler does nothing.
+        unsafe { sigaction(Signal::try_from(signal)?, &action) }?;
+    }
+    Ok(())
+}
+
+/// The child's id, or `None` in the child.
+pub(super) fn fork() -> Result<Option<Pid>> {
+    // SAFETY: the keeper and init never start a thread.
+    match unsafe { nix::unistd::fork() }.context("forking")? {
+        ForkResult::Parent { child } => Ok(Some(child)),
+        ForkResult::Child => Ok(None),
+    }
+}
+
+pub(super) fn raise_loopback() -> io::Result<()> {
+    let socket = std::net::UdpSocket::bind("0.0.0.0:0")?;
+    // SAFETY: all zeroes is a valid ifreq.
+    let mut request: libc::ifreq = unsafe { std::mem::zeroed() };
+    request.ifr_name[..2].copy_from_slice(&[b'l' as _, b'o' as _]);
+    request.ifr_ifru.ifru_flags = (libc::IFF_UP | libc::IFF_LOOPBACK | libc::IFF_RUNNING) as _;
+    // SAFETY: SIOCSIFFLAGS reads one ifreq, which outlives the call.
+    Errno::result(unsafe { libc::ioctl(socket.as_raw_fd(), libc::SIOCSIFFLAGS as _, &raw const request) })?;
+    Ok(())
+}
+
+/// Runs a command as `identity`, in a nested user namespace. Our files stay its own.
+pub(crate) fn run_as(command: &mut Command, identity: Identity) {
+    let ours = Identity::current();
+    if identity == ours {
+        return;
+    }
+    let uid_map = format!("{} {} 1", identity.uid, ours.uid);
+    let gid_map = format!("{} {} 1", identity.gid, ours.gid);
+    let write = |path: &CStr, text: &str| {
+        nix::unistd::write(open(path, OFlag::O_WRONLY, Mode::empty())?, text.as_bytes()).map(drop)
+    };
+    // SAFETY: the closure only makes system calls, and allocates nothing.
+    unsafe {
+        command.pre_exec(move || {
+            unshare(CloneFlags::CLONE_NEWUSER)?;
+            write(c"/proc/self/setgroups", "deny")?;
+            write(c"/proc/self/uid_map", &uid_map)?;
+            Ok(write(c"/proc/self/gid_map", &gid_map)?)
+        });
+    }
+}
