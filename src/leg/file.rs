@@ -1,0 +1,246 @@
+//! The shape of a leg file. The comments here become its JSON Schema's descriptions.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{
+    document::{Format, Wait},
+    stub::model,
+    world::World,
+};
+
+/// A scripted run and all that it is expected to do.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct LegFile {
+    pub format: Option<Format>,
+    /// What the leg shows, in a phrase.
+    pub name: Option<String>,
+    /// Leg files to merge in before this one.
+    pub include: Vec<String>,
+    /// The deadline of the whole leg; "60s" if left out.
+    pub timeout: Option<Wait>,
+    /// Whether a warning in the ledger makes the leg red.
+    pub strict: bool,
+    /// Variables of the caller that steps get too.
+    pub pass_env: Vec<String>,
+    /// Names that the agent may look up in vain. `*.example.com` covers subdomains.
+    pub allow_blocked_hosts: Vec<String>,
+    /// A world file. `[world]` is laid over it.
+    pub world_file: Option<String>,
+    pub world: Option<World>,
+    /// `{{var.NAME}}`, which `--var NAME=VALUE` overrides.
+    pub vars: IndexMap<String, String>,
+    /// `{{secret.NAME}}`: random text, new on each run.
+    pub secret: IndexMap<String, Secret>,
+    /// `{{tls.NAME.ca}}`, `.cert` and `.key`: paths of a throwaway server identity.
+    pub tls: IndexMap<String, Tls>,
+    /// `{{file.NAME}}`: the path of a private file with this text.
+    pub file: IndexMap<String, String>,
+    /// `{{dotenv.NAME}}`: the path of a private dotenv file with these entries.
+    pub dotenv: IndexMap<String, IndexMap<String, String>>,
+    /// Starts a private PostgreSQL at `{{postgres.url}}`.
+    pub postgres: Option<Postgres>,
+    /// `{{image.NAME}}`: the id of a container image.
+    pub image: IndexMap<String, Image>,
+    /// The canned model's script.
+    pub model: Vec<model::Entry>,
+    /// Programs that run throughout.
+    pub service: Vec<Service>,
+    /// Programs that run in turn.
+    pub step: Vec<Step>,
+    pub expect: Expectations,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Secret {
+    /// 32 if left out.
+    pub bytes: Option<std::num::NonZeroU8>,
+    pub encoding: Encoding,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Encoding {
+    #[default]
+    Hex,
+    Base64url,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Tls {
+    /// Names besides `localhost` and `127.0.0.1`.
+    pub hosts: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Postgres {}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Image {
+    /// An executable, which becomes the entrypoint of an image with just its libraries.
+    Binary(String),
+    /// An OCI or Docker archive.
+    Archive(String),
+}
+
+impl Image {
+    pub(crate) fn path(&self) -> &str {
+        let (Self::Binary(path) | Self::Archive(path)) = self;
+        path
+    }
+}
+
+/// Declares a struct with the keys that services and steps share, then its own.
+/// `#[serde(flatten)]` would lose the line of an unknown key.
+macro_rules! program {
+    ($(#[$meta:meta])* $name:ident { $($own:tt)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+        #[serde(deny_unknown_fields, default)]
+        pub(crate) struct $name {
+            /// Names it in messages and its log file.
+            pub name: Option<String>,
+            /// The program and its arguments. With `image`, the arguments of its entrypoint.
+            pub run: Vec<String>,
+            pub env: IndexMap<String, String>,
+            /// Whether it gets the standard environment. Only steps outside a container do by default.
+            pub standard_env: Option<bool>,
+            /// Runs it in a container of this declared image.
+            pub image: Option<String>,
+            /// With `image`: host paths, by their path in the container.
+            pub mounts: IndexMap<String, String>,
+            /// Whether it starts containers itself. It gets the seal's `podman` on its PATH.
+            pub podman: bool,
+            /// How long a step may run, or a service may take to be ready.
+            pub timeout: Option<Wait>,
+            $($own)*
+        }
+
+        impl $name {
+            pub(crate) fn program(&self) -> Program<'_> {
+                let Self { run, env, standard_env, image, mounts, podman, .. } = self;
+                Program { run, env, standard_env: *standard_env, image: image.as_deref(), mounts, podman: *podman }
+            }
+        }
+    };
+}
+
+/// How to start a service or a step.
+pub(crate) struct Program<'a> {
+    pub run: &'a [String],
+    pub env: &'a IndexMap<String, String>,
+    pub standard_env: Option<bool>,
+    pub image: Option<&'a str>,
+    pub mounts: &'a IndexMap<String, String>,
+    pub podman: bool,
+}
+
+program!(Service {
+    /// What shows that it is ready. Without this it is ready once started.
+    pub ready: Option<Ready>,
+    /// A step that must end first. Services otherwise start in order, before the first step.
+    pub after: Option<String>,
+});
+
+program!(Step {
+    /// Text for its standard input.
+    pub stdin: Option<String>,
+    /// `{{NAME}}`: what a regex, or its first group, finds in the standard output.
+    pub capture: IndexMap<String, String>,
+    pub expect: Option<StepExpectation>,
+});
+
+impl Service {
+    pub(crate) fn label(&self, index: usize) -> String {
+        label("service", index, self.name.as_deref())
+    }
+}
+
+impl Step {
+    pub(crate) fn label(&self, index: usize) -> String {
+        label("step", index, self.name.as_deref())
+    }
+
+    pub(crate) fn exit_code(&self) -> i32 {
+        self.expect.as_ref().map_or(0, |expect| expect.exit_code.into())
+    }
+}
+
+fn label(kind: &str, index: usize, name: Option<&str>) -> String {
+    name.map_or_else(|| format!("{kind} {}", index + 1), |name| format!("{kind} {} ({name})", index + 1))
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Ready {
+    /// It has printed this text.
+    Log(String),
+    /// It accepts connections on this port of 127.0.0.1.
+    Port(u16),
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct StepExpectation {
+    pub exit_code: u8,
+    /// A pattern for the output, without its last line end.
+    pub stdout: Option<Value>,
+    pub stderr: Option<Value>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Expectations {
+    /// The whole ledger, in order.
+    pub request: Option<Vec<ExpectedRequest>>,
+    /// What the agent sent back to the model.
+    pub tool_result: Vec<ExpectedToolResult>,
+    /// Queries that run after the last step.
+    pub sql: Vec<ExpectedRows>,
+}
+
+/// Patterns for one ledger entry. A key that is left out is unchecked.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct ExpectedRequest {
+    pub service: Option<Value>,
+    pub host: Option<Value>,
+    pub method: Option<Value>,
+    pub path: Option<Value>,
+    pub query: Option<Value>,
+    pub authorization: Option<Value>,
+    pub actor: Option<Value>,
+    pub body: Option<Value>,
+    /// If left out, any status below 400.
+    pub status: Option<Value>,
+    pub response: Option<Value>,
+    pub warnings: Option<Value>,
+    /// Neighbours with the same label may come in any order.
+    pub unordered: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExpectedToolResult {
+    /// The nth expectation for a tool is about its nth call.
+    pub tool: String,
+    pub content: Option<Value>,
+    /// Only Anthropic's protocol marks a result as an error.
+    pub is_error: Option<bool>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ExpectedRows {
+    /// A SELECT. A `{{name}}` in it becomes a quoted string.
+    pub query: String,
+    /// A pattern for the rows, each a table by column name.
+    pub rows: Value,
+}

@@ -1,0 +1,34 @@
+//! What a run showed, apart from its ledger.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{values::Values, verdict::Failure};
+use crate::stub::model;
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Observations {
+    /// What ended the run early: a deadline, a dead service, an unmodelled route.
+    pub aborted: Option<Failure>,
+    /// The steps that ended. The run stops after one with the wrong exit code.
+    pub steps: Vec<StepOutcome>,
+    /// The rows of each SQL expectation, or the database's error.
+    pub rows: Vec<Result<Value, String>>,
+    pub model: model::Report,
+    pub blocked_hosts: Vec<String>,
+    pub values: Values,
+    /// How long each part of the run took.
+    pub timings: Vec<(String, u64)>,
+    /// Each image's name and digest.
+    pub images: Vec<(String, String)>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct StepOutcome {
+    /// 128 and the signal's number, if one killed it.
+    pub exit_code: i32,
+    pub stdout: String,
+    pub stderr: String,
+    /// The last lines of both.
+    pub tail: Vec<String>,
+}

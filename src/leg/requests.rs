@@ -1,0 +1,127 @@
+//! The expected ledger, ready to be held against a real one.
+
+use std::ops::Range;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use super::{Leg, values::Values};
+use crate::{
+    ledger::LedgerEntry,
+    matcher::{Difference, Matcher, pair_up},
+};
+
+pub(crate) struct Expected {
+    /// The stated keys and their patterns, with values filled in.
+    pub stated: Map<String, Value>,
+    matcher: Matcher,
+    route: Matcher,
+    strict: bool,
+}
+
+impl Expected {
+    pub(crate) fn matches(&self, entry: &Value) -> bool {
+        self.matcher.matches(Some(entry)) && self.implied(entry).is_none()
+    }
+
+    /// Whether the method and path match, so that the entry is this request gone wrong.
+    pub(super) fn same_route(&self, entry: &Value) -> bool {
+        self.route.matches(Some(entry))
+    }
+
+    pub(super) fn differences(&self, entry: &Value) -> Vec<Difference> {
+        self.implied(entry).into_iter().chain(self.matcher.differences(Some(entry))).collect()
+    }
+
+    /// The rules that hold unless the expectation says otherwise.
+    fn implied(&self, entry: &Value) -> Option<Difference> {
+        let broken = |key: &str, expected: &str| {
+            (!self.stated.contains_key(key)).then(|| Difference {
+                path: vec![key.to_owned()],
+                expected: expected.to_owned(),
+                expected_text: None,
+                actual: Some(entry[key].clone()),
+            })
+        };
+        let warned = self.strict && entry["warnings"].as_array().is_some_and(|warnings| !warnings.is_empty());
+        (is_refused(entry).then(|| broken("status", "a success")).flatten())
+            .or_else(|| warned.then(|| broken("warnings", "none, as the leg is strict")).flatten())
+    }
+
+    pub(super) fn title(&self) -> String {
+        let part = |key: &str| match self.stated.get(key) {
+            Some(Value::String(text)) => text.clone(),
+            Some(pattern) => pattern.to_string(),
+            None => format!("(any {key})"),
+        };
+        format!("{} {}", part("method"), part("path"))
+    }
+}
+
+/// A status of 0 is a connection that was cut without an answer.
+pub(crate) fn is_refused(entry: &Value) -> bool {
+    entry["status"].as_u64().is_some_and(|status| status == 0 || status >= 400)
+}
+
+pub(crate) struct ExpectedLedger {
+    pub requests: Vec<Expected>,
+    /// A partition of `requests`: each unordered group, and each other request alone.
+    pub blocks: Vec<Range<usize>>,
+}
+
+impl ExpectedLedger {
+    pub(crate) fn new(leg: &Leg, values: &Values) -> Result<Self> {
+        let listed = leg.file.expect.request.as_deref().unwrap_or_default();
+        let mut blocks: Vec<Range<usize>> = Vec::new();
+        for group in listed.chunk_by(|a, b| a.unordered.is_some() && a.unordered == b.unordered) {
+            let start = blocks.last().map_or(0, |block| block.end);
+            blocks.push(start..start + group.len());
+        }
+        let requests = listed.iter().map(|request| {
+            let mut stated: Map<String, Value> = serde_json::from_value(serde_json::to_value(request)?)?;
+            stated.retain(|key, pattern| !pattern.is_null() && key != "unordered");
+            stated.values_mut().for_each(|pattern| *pattern = values.expand_pattern(pattern));
+            stated.get_mut("query").into_iter().for_each(numbers_as_text);
+            let route: Map<_, _> =
+                ["method", "path"].iter().filter_map(|&key| Some((key.into(), stated.get(key)?.clone()))).collect();
+            Ok(Expected {
+                matcher: Matcher::parse(&json!({ "$partial": stated }))?,
+                route: Matcher::parse(&json!({ "$partial": route }))?,
+                strict: leg.file.strict,
+                stated,
+            })
+        });
+        Ok(Self { requests: requests.collect::<Result<_>>()?, blocks })
+    }
+
+    /// For each expectation of a block, the index in `entries` of the one that meets it.
+    pub(crate) fn pair(&self, block: &Range<usize>, entries: &[&Value]) -> Vec<Option<usize>> {
+        pair_up(block.len(), entries.len(), |expected, entry| {
+            self.requests[block.start + expected].matches(entries[entry])
+        })
+    }
+
+    /// Whether the entries from `start` on meet a block.
+    pub(crate) fn block_fits(&self, block: &Range<usize>, entries: &[&Value], start: usize) -> bool {
+        let entries = entries.get(start..start + block.len());
+        entries.is_some_and(|entries| self.pair(block, entries).iter().all(Option::is_some))
+    }
+}
+
+/// Ledger entries as the values that patterns see.
+pub(crate) fn as_values(ledger: &[LedgerEntry]) -> Result<Vec<Value>> {
+    Ok(ledger.iter().map(serde_json::to_value).collect::<Result<_, _>>()?)
+}
+
+/// Query values are text on the wire, but people write `per_page = 100`.
+fn numbers_as_text(pattern: &mut Value) {
+    match pattern {
+        Value::Number(_) | Value::Bool(_) => *pattern = pattern.to_string().into(),
+        Value::Array(items) => items.iter_mut().for_each(numbers_as_text),
+        Value::Object(fields) => fields
+            .iter_mut()
+            .filter(|(key, _)| !matches!(key.as_str(), "$any" | "$absent" | "$null"))
+            .for_each(|(_, field)| numbers_as_text(field)),
+        _ => {}
+    }
+}

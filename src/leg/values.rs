@@ -1,0 +1,131 @@
+//! `{{name}}` references to what a run generates or captures.
+
+use std::{collections::BTreeMap, sync::LazyLock};
+
+use anyhow::{Result, anyhow};
+use regex::{Captures, Regex};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::ledger::canonical::Aliases;
+
+/// The variables that point a program at the stubs.
+pub(crate) const STUB_VARIABLES: [&str; 25] = [
+    "FORGE_E2E_HOST",
+    "FORGE_E2E_CA",
+    "FORGE_E2E_GITHUB_URL",
+    "FORGE_E2E_APP_ID",
+    "FORGE_E2E_INSTALLATION_ID",
+    "FORGE_E2E_APP_KEY_FILE",
+    "FORGE_E2E_REVIEWER_APP_ID",
+    "FORGE_E2E_REVIEWER_INSTALLATION_ID",
+    "FORGE_E2E_REVIEWER_APP_KEY_FILE",
+    "FORGE_E2E_LINEAR_URL",
+    "FORGE_E2E_LINEAR_TOKEN_URL",
+    "FORGE_E2E_LINEAR_CLIENT_ID",
+    "FORGE_E2E_LINEAR_CLIENT_SECRET",
+    "GH_TOKEN",
+    "GITHUB_TOKEN",
+    "LINEAR_API_KEY",
+    "OPENAI_API_KEY",
+    "ANTHROPIC_API_KEY",
+    "OPENAI_BASE_URL",
+    "ANTHROPIC_BASE_URL",
+    "SSL_CERT_FILE",
+    "CURL_CA_BUNDLE",
+    "NODE_EXTRA_CA_CERTS",
+    "REQUESTS_CA_BUNDLE",
+    "GIT_SSL_CAINFO",
+];
+
+/// A reference, or `{{!`, which stands for a literal `{{`.
+static REFERENCE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"\{\{(?:!|([A-Za-z_][A-Za-z0-9_.-]*)\}\})").expect("the pattern is valid"));
+
+pub(super) fn references(text: &str) -> impl Iterator<Item = &str> {
+    REFERENCE.captures_iter(text).filter_map(|found| Some(found.get(1)?.as_str()))
+}
+
+/// Text that expands to itself.
+#[cfg(test)]
+pub(crate) fn escape(text: &str) -> String {
+    REFERENCE.replace_all(text, |found: &Captures<'_>| format!("{{{{!{}", &found[0][2..])).into_owned()
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(crate) struct Values(BTreeMap<String, String>);
+
+impl Values {
+    pub(crate) fn set(&mut self, name: impl Into<String>, value: impl ToString) {
+        self.0.insert(name.into(), value.to_string());
+    }
+
+    pub(crate) fn expand(&self, text: &str) -> Result<String> {
+        self.expand_with(text, str::to_owned)
+    }
+
+    /// Each value becomes a string literal, so that it stays text.
+    pub(crate) fn expand_sql(&self, query: &str) -> Result<String> {
+        self.expand_with(query, |value| format!("'{}'", value.replace('\'', "''")))
+    }
+
+    fn expand_with(&self, text: &str, quote: fn(&str) -> String) -> Result<String> {
+        match references(text).find(|name| !self.0.contains_key(*name)) {
+            Some(name) => Err(anyhow!("{{{{{name}}}}} has no value at this point of the run")),
+            None => Ok(self.fill(text, quote, "{{")),
+        }
+    }
+
+    /// Expands the strings of a pattern. A reference without a value stays as written.
+    pub(crate) fn expand_pattern(&self, pattern: &Value) -> Value {
+        match pattern {
+            Value::String(text) => self.fill(text, str::to_owned, "{{").into(),
+            Value::Array(items) => items.iter().map(|item| self.expand_pattern(item)).collect(),
+            Value::Object(fields) => {
+                let expand = |key: &str, field: &Value| match (key, field) {
+                    ("$regex", Value::String(regex)) => self.fill(regex, regex::escape, r"\{\{").into(),
+                    _ => self.expand_pattern(field),
+                };
+                fields.iter().map(|(key, field)| (key.clone(), expand(key, field))).collect()
+            }
+            other => other.clone(),
+        }
+    }
+
+    fn fill(&self, text: &str, quote: fn(&str) -> String, braces: &str) -> String {
+        let value = |found: &Captures<'_>| match found.get(1) {
+            Some(name) => quote(self.0.get(name.as_str()).map_or(&found[0], String::as_str)),
+            None => braces.to_owned(),
+        };
+        REFERENCE.replace_all(text, value).into_owned()
+    }
+
+    /// The values that differ between runs: captures, which have no dot, secrets and tokens.
+    pub(crate) fn aliases(&self) -> Aliases {
+        let changes = |name: &str| name.split_once('.').is_none_or(|(kind, _)| matches!(kind, "secret" | "token"));
+        Aliases::new(self.0.iter().filter(|(name, _)| changes(name)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn references_expand_once_and_other_braces_stay() {
+        let mut values = Values::default();
+        values.set("a", "{{a}}.");
+        assert_eq!(values.expand("{{a}} ${{ b }} {{.c}} {{!end}}").unwrap(), "{{a}}. ${{ b }} {{.c}} {{end}}");
+        assert!(values.expand("{{b}}").unwrap_err().to_string().contains("{{b}}"));
+        assert_eq!(values.expand_pattern(&json!({"$regex": "^{{a}}"})), json!({"$regex": r"^\{\{a\}\}\."}));
+    }
+
+    #[test]
+    fn escaped_text_expands_to_itself() {
+        for text in ["{{a}}", "{{!a}}", "{{{a}}}", "{{", "{{!{{b}}"] {
+            assert_eq!(Values::default().expand(&escape(text)).unwrap(), text);
+        }
+    }
+}
