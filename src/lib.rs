@@ -35,12 +35,31 @@
 //! [`Fixture`] adds a canned model, for testing a whole agent. Both run in the test's own process and do not cut it off
 //! from the network; `forge-e2e exec -- cargo test` does that.
 
+#[cfg(feature = "cli")]
+mod cli;
 mod document;
+#[cfg(feature = "cli")]
+mod fixture;
 mod ledger;
+#[cfg(feature = "cli")]
+mod leg;
 mod library;
 mod matcher;
+#[cfg(feature = "cli")]
+mod report;
+#[cfg(feature = "cli")]
+mod seal;
+#[cfg(feature = "cli")]
+mod stack;
 mod stub;
 mod world;
 
 pub use ledger::LedgerEntry;
 pub use library::{Error, Fixture, FixtureBuilder, ForgeStub};
+
+/// The binary's entry point. Not part of the library's interface.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub fn cli_main() -> std::process::ExitCode {
+    cli::main()
+}

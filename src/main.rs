@@ -1,3 +1,5 @@
-//! The command line.
+//! The `forge-e2e` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    forge_e2e::cli_main()
+}

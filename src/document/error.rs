@@ -29,9 +29,7 @@ impl FileError {
             .find_map(|(prefix, noun)| message.starts_with(prefix).then_some(noun));
         let mut quoted = message.split('`').skip(1).step_by(2);
         match (noun, quoted.next()) {
-            (Some(noun), Some(name)) => {
-                Self::at(place, &format!("unknown {noun} `{name}`; {}", suggest(name, quoted)))
-            }
+            (Some(noun), Some(name)) => Self::at(place, &format!("unknown {noun} `{name}`; {}", suggest(name, quoted))),
             _ => Self::at(place, &message.replace("missing field", "missing key")),
         }
     }

@@ -62,7 +62,7 @@ impl std::fmt::Display for Wait {
 /// The "did you mean" clause for a misspelled name, or a list of the choices.
 pub(crate) fn suggest<'a>(name: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
     let choices: Vec<&str> = choices.into_iter().collect();
-    let score = |choice: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), choice);
+    let score = |choice: &str| strsim::normalized_damerau_levenshtein(&name.to_lowercase(), &choice.to_lowercase());
     let closest = choices.iter().max_by(|a, b| score(a).total_cmp(&score(b)));
     match closest {
         Some(choice) if score(choice) >= 0.6 => format!("did you mean `{choice}`?"),

@@ -41,9 +41,8 @@ impl Node {
     /// Parses a file and checks that it has the shape of a `T`.
     pub(crate) fn parse<T: DeserializeOwned>(source: &Arc<Source>) -> Result<Self, FileError> {
         let place = |span: Range<usize>| Place { source: source.clone(), span };
-        let explain = |error: toml::de::Error| {
-            FileError::from_parser(&place(error.span().unwrap_or(0..0)), error.message())
-        };
+        let explain =
+            |error: toml::de::Error| FileError::from_parser(&place(error.span().unwrap_or(0..0)), error.message());
         let table = DeTable::parse(source.text()).map_err(explain)?;
         let root = Self::from_table(table.get_ref(), place(0..0))?;
         T::deserialize(toml::de::Deserializer::from(table)).map_err(explain)?;
@@ -51,9 +50,8 @@ impl Node {
     }
 
     fn from_table(table: &DeTable<'_>, place: Place) -> Result<Self, FileError> {
-        let entries = table.iter().map(|(key, value)| {
-            Ok((key.get_ref().to_string(), Self::from_value(value, &place.source)?))
-        });
+        let entries =
+            table.iter().map(|(key, value)| Ok((key.get_ref().to_string(), Self::from_value(value, &place.source)?)));
         Ok(Self { kind: Kind::Table(entries.collect::<Result<_, FileError>>()?), place })
     }
 
@@ -69,9 +67,7 @@ impl Node {
             DeValue::Boolean(flag) => Some(Value::from(*flag)),
             DeValue::Datetime(time) => Some(Value::from(time.to_string())),
             DeValue::Integer(n) => i64::from_str_radix(n.as_str(), n.radix()).ok().map(Value::from),
-            DeValue::Float(n) => {
-                n.as_str().parse().ok().and_then(serde_json::Number::from_f64).map(Value::Number)
-            }
+            DeValue::Float(n) => n.as_str().parse().ok().and_then(serde_json::Number::from_f64).map(Value::Number),
         };
         match scalar {
             Some(scalar) => Ok(Self { kind: Kind::Scalar(scalar), place }),

@@ -29,9 +29,8 @@ impl Source {
         if bytes.len() as u64 > MAX_BYTES {
             return Err(FileError::whole(&name, "the file is over the limit of 32 MiB"));
         }
-        let text = decode(bytes).map_err(|line| {
-            FileError::whole(format!("{name}:{line}"), "this is not UTF-8; save the file as UTF-8")
-        })?;
+        let text = decode(bytes)
+            .map_err(|line| FileError::whole(format!("{name}:{line}"), "this is not UTF-8; save the file as UTF-8"))?;
         Ok(Self::new(name, &text))
     }
 

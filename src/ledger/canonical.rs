@@ -10,8 +10,7 @@ use super::LedgerEntry;
 
 /// A commit SHA or a UUID.
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40,}")
-        .expect("the pattern is valid")
+    Regex::new(r"(?i-u)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{40,}").expect("the pattern is valid")
 });
 
 /// Values that change from run to run, with the names that stand for them.
@@ -61,11 +60,7 @@ impl Aliases {
 }
 
 /// One value per request. Entries within each range of `unordered` are sorted.
-pub(crate) fn canonical(
-    entries: &[LedgerEntry],
-    aliases: &Aliases,
-    unordered: &[Range<usize>],
-) -> Vec<Value> {
+pub(crate) fn canonical(entries: &[LedgerEntry], aliases: &Aliases, unordered: &[Range<usize>]) -> Vec<Value> {
     let mut values: Vec<Value> = entries
         .iter()
         .map(|entry| {

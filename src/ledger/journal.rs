@@ -40,9 +40,7 @@ impl Journal {
 }
 
 /// Streams a journal's entries. A last line that a full disk cut short is left out.
-pub(crate) fn read_lines<T: DeserializeOwned>(
-    path: &Path,
-) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
+pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
     let name = path.display().to_string();
     let mut reader = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
     let mut number = 0;

@@ -89,7 +89,7 @@ impl Fixture {
     /// Fails with each way in which the agent departed from the script, such as an entry that it never requested.
     pub fn verify(&self) -> Result<(), Error> {
         let report = self.stub.stubs.shared.model.lock().report();
-        let problems: Vec<_> = report.problems.into_iter().map(|(_, problem)| problem).collect();
+        let problems: Vec<_> = report.problems.into_iter().chain(report.unused).map(|(_, problem)| problem).collect();
         if problems.is_empty() {
             return Ok(());
         }

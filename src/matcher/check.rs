@@ -54,8 +54,7 @@ impl Matcher {
             }
             (Self::Unordered(patterns), Some(Value::Array(items))) => {
                 let fits = |p: usize, i: usize| patterns[p].matches(Some(&items[i]));
-                patterns.len() == items.len()
-                    && pair_up(patterns.len(), items.len(), fits).iter().all(Option::is_some)
+                patterns.len() == items.len() && pair_up(patterns.len(), items.len(), fits).iter().all(Option::is_some)
             }
             (Self::Object { fields, partial }, Some(Value::Object(map))) => {
                 fields.iter().all(|(key, field)| field.matches(map.get(key)))

@@ -16,7 +16,10 @@ pub(crate) enum Matcher {
     Equals(Value),
     Array(Vec<Matcher>),
     /// With `partial`, keys that are not listed are allowed.
-    Object { fields: IndexMap<String, Matcher>, partial: bool },
+    Object {
+        fields: IndexMap<String, Matcher>,
+        partial: bool,
+    },
     /// The same items in any order.
     Unordered(Vec<Matcher>),
     Any,
@@ -33,11 +36,7 @@ pub(crate) enum Matcher {
 
 /// Pairs each of `left` things with a different one of `right` things, as far as `fits` allows.
 /// Greedy pairing would let a loose pattern take the only partner of a strict one.
-pub(crate) fn pair_up(
-    left: usize,
-    right: usize,
-    fits: impl Fn(usize, usize) -> bool,
-) -> Vec<Option<usize>> {
+pub(crate) fn pair_up(left: usize, right: usize, fits: impl Fn(usize, usize) -> bool) -> Vec<Option<usize>> {
     let mut partner: Vec<Option<usize>> = vec![None; left];
     let mut owner: Vec<Option<usize>> = vec![None; right];
     for start in 0..left {

@@ -5,8 +5,19 @@ use super::Matcher;
 use crate::document::suggest;
 
 const OPERATORS: [&str; 13] = [
-    "$absent", "$all", "$any", "$contains", "$ends_with", "$literal", "$not", "$null", "$one_of",
-    "$partial", "$regex", "$starts_with", "$unordered",
+    "$absent",
+    "$all",
+    "$any",
+    "$contains",
+    "$ends_with",
+    "$literal",
+    "$not",
+    "$null",
+    "$one_of",
+    "$partial",
+    "$regex",
+    "$starts_with",
+    "$unordered",
 ];
 
 /// A fault in a pattern, with the keys that lead to it.

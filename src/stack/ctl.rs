@@ -84,35 +84,18 @@ fn named<T: Named>(name: &str) -> Result<T, &'static str> {
     T::from_name(name).ok_or("unknown name")
 }
 
-pub(super) async fn run(
-    Args {
-        socket,
-        timeout,
-        verb,
-    }: Args,
-) -> Result<()> {
+pub(super) async fn run(Args { socket, timeout, verb }: Args) -> Result<()> {
     let awaited = verb.awaited();
     let work = async {
-        let channel = transport::connect_unix(&socket).await.with_context(|| {
-            format!(
-                "cannot connect to --socket {}; is the server running?",
-                socket.display()
-            )
-        })?;
-        verb.perform(ControlClient::new(channel).max_decoding_message_size(MESSAGE_LIMIT))
+        let channel = transport::connect_unix(&socket)
             .await
+            .with_context(|| format!("cannot connect to --socket {}; is the server running?", socket.display()))?;
+        verb.perform(ControlClient::new(channel).max_decoding_message_size(MESSAGE_LIMIT)).await
     };
     let Ok(result) = tokio::time::timeout(timeout, work).await else {
-        bail!(
-            "waited {} (--timeout) for {awaited}",
-            humantime::format_duration(timeout)
-        );
+        bail!("waited {} (--timeout) for {awaited}", humantime::format_duration(timeout));
     };
-    result.map_err(|error| {
-        error
-            .downcast::<Status>()
-            .map_or_else(|other| other, status_error)
-    })
+    result.map_err(|error| error.downcast::<Status>().map_or_else(|other| other, status_error))
 }
 
 impl Verb {
@@ -140,9 +123,7 @@ impl Verb {
                 server.revoke_runner(proto::RunnerId { id }).await?;
             }
             Self::CreateAgent { handle, owner } => {
-                let account = server
-                    .create_agent(proto::NewAgent { handle, owner })
-                    .await?;
+                let account = server.create_agent(proto::NewAgent { handle, owner }).await?;
                 writeln!(stdout(), "{}", account.get_ref().id)?;
             }
             Self::Provision { handle } => {
@@ -154,17 +135,10 @@ impl Verb {
                 writeln!(stdout(), "{}", session.get_ref().id)?;
             }
             Self::StopSession { session } => {
-                server
-                    .stop_session(proto::SessionId { id: session })
-                    .await?;
+                server.stop_session(proto::SessionId { id: session }).await?;
             }
             Self::Prompt { session, text } => {
-                let posted = server
-                    .post_prompt(proto::Prompt {
-                        session_id: session,
-                        text,
-                    })
-                    .await?;
+                let posted = server.post_prompt(proto::Prompt { session_id: session, text }).await?;
                 writeln!(stdout(), "{}", posted.get_ref().unix_ms)?;
             }
             Self::Follow { session } => {
@@ -173,11 +147,7 @@ impl Verb {
             }
             Self::ConsumeTransition(transition) => {
                 let author = server.consume_transition(transition.into_query()).await?;
-                writeln!(
-                    stdout(),
-                    "{}",
-                    author.get_ref().handle.as_deref().unwrap_or("none")
-                )?;
+                writeln!(stdout(), "{}", author.get_ref().handle.as_deref().unwrap_or("none"))?;
             }
         }
         Ok(())

@@ -52,9 +52,7 @@ pub(super) fn code_name(status: &Status) -> String {
 
 pub(super) async fn connect_unix(socket: &Path) -> Result<Channel> {
     let path = socket.to_str().context("the path is not UTF-8")?;
-    let connected = Endpoint::from_shared(format!("unix://{path}"))?
-        .connect()
-        .await;
+    let connected = Endpoint::from_shared(format!("unix://{path}"))?.connect().await;
     connected.map_err(root_cause)
 }
 
@@ -85,14 +83,8 @@ impl Drop for SocketFile {
 pub(super) fn listen_unix(path: &Path) -> Result<(UnixListenerStream, SocketFile)> {
     SocketAddr::from_pathname(path).context("choose a shorter path")?;
     if let Ok(existing) = fs::symlink_metadata(path) {
-        ensure!(
-            existing.file_type().is_socket(),
-            "it exists and is not a socket"
-        );
-        ensure!(
-            UnixStream::connect(path).is_err(),
-            "another process is listening there"
-        );
+        ensure!(existing.file_type().is_socket(), "it exists and is not a socket");
+        ensure!(UnixStream::connect(path).is_err(), "another process is listening there");
     }
     // Bound out of reach and then moved, so that nobody can connect before the mode is set.
     let staging = private_directory(path.parent().context("it has no parent directory")?)?;
@@ -100,10 +92,7 @@ pub(super) fn listen_unix(path: &Path) -> Result<(UnixListenerStream, SocketFile
     let listener = UnixListener::bind(&staged)?;
     fs::set_permissions(&staged, Permissions::from_mode(0o600))?;
     fs::rename(&staged, path)?;
-    Ok((
-        UnixListenerStream::new(listener),
-        SocketFile(path.to_owned()),
-    ))
+    Ok((UnixListenerStream::new(listener), SocketFile(path.to_owned())))
 }
 
 #[cfg(test)]
@@ -112,10 +101,7 @@ mod tests {
 
     #[test]
     fn codes_are_snake_case() {
-        assert_eq!(
-            code_name(&Status::permission_denied("")),
-            "permission_denied"
-        );
+        assert_eq!(code_name(&Status::permission_denied("")), "permission_denied");
     }
 
     #[tokio::test]
@@ -123,10 +109,7 @@ mod tests {
         let directory = tempfile::tempdir().unwrap();
         let path = directory.path().join("control.sock");
         let listening = listen_unix(&path).unwrap();
-        assert_eq!(
-            fs::metadata(&path).unwrap().permissions().mode() & 0o777,
-            0o600
-        );
+        assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
         assert!(listen_unix(&path).is_err());
         drop(listening);
         assert!(!path.exists());

@@ -1,3 +1,8 @@
-//! The integration tests, in one binary so that they link once.
+//! The one integration-test binary.
 
 mod github;
+mod legs;
+mod seal;
+mod stack;
+mod support;
+mod tidy;

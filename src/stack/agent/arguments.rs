@@ -76,9 +76,7 @@ pub(super) struct GetIssue {
 
 impl From<GetIssue> for Operation {
     fn from(arguments: GetIssue) -> Self {
-        Self::GetIssue(proto::GetIssue {
-            number: arguments.issue_number,
-        })
+        Self::GetIssue(proto::GetIssue { number: arguments.issue_number })
     }
 }
 
@@ -95,18 +93,8 @@ pub(super) struct ListIssues {
 }
 
 impl From<ListIssues> for Operation {
-    fn from(
-        ListIssues {
-            state,
-            labels,
-            limit,
-        }: ListIssues,
-    ) -> Self {
-        Self::ListIssues(proto::ListIssues {
-            state,
-            labels: labels.unwrap_or_default(),
-            limit,
-        })
+    fn from(ListIssues { state, labels, limit }: ListIssues) -> Self {
+        Self::ListIssues(proto::ListIssues { state, labels: labels.unwrap_or_default(), limit })
     }
 }
 
@@ -121,10 +109,7 @@ pub(super) struct CommentOnIssue {
 
 impl From<CommentOnIssue> for Operation {
     fn from(arguments: CommentOnIssue) -> Self {
-        Self::CommentOnIssue(proto::CommentOnIssue {
-            number: arguments.issue_number,
-            body: arguments.body,
-        })
+        Self::CommentOnIssue(proto::CommentOnIssue { number: arguments.issue_number, body: arguments.body })
     }
 }
 

@@ -30,9 +30,7 @@ impl Conversation {
             model,
             gateway,
             toolbox: Toolbox::new(Uuid::new_v4()),
-            messages: vec![Message::System {
-                content: SYSTEM_PROMPT,
-            }],
+            messages: vec![Message::System { content: SYSTEM_PROMPT }],
         }
     }
 
@@ -66,12 +64,7 @@ impl Conversation {
     /// Runs the calls concurrently, and gives their results in call order.
     async fn run_tools(&self, calls: &[ToolCall]) -> Result<Vec<Message>> {
         for ToolCall { function, .. } in calls {
-            self.report(Event::of_tool(
-                EventKind::ToolCall,
-                &function.name,
-                &function.arguments,
-            ))
-            .await?;
+            self.report(Event::of_tool(EventKind::ToolCall, &function.name, &function.arguments)).await?;
         }
         let results = join_all(calls.iter().map(|call| self.run_tool(call))).await;
         let mut messages = Vec::new();
@@ -82,10 +75,7 @@ impl Conversation {
                 Err(failure) => (EventKind::ToolError, failure.render(tool)),
             };
             self.report(Event::of_tool(kind, tool, &content)).await?;
-            messages.push(Message::Tool {
-                tool_call_id: call.id.clone(),
-                content,
-            });
+            messages.push(Message::Tool { tool_call_id: call.id.clone(), content });
         }
         Ok(messages)
     }
@@ -98,9 +88,6 @@ impl Conversation {
 
     async fn report(&self, event: Event) -> Result<()> {
         let reported = self.gateway.clone().report(event).await;
-        reported
-            .map(drop)
-            .map_err(status_error)
-            .context("cannot report to the gateway")
+        reported.map(drop).map_err(status_error).context("cannot report to the gateway")
     }
 }

@@ -33,17 +33,10 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let model = Model::new(args.model)?;
     let channel = transport::connect_unix(&args.socket)
         .await
-        .with_context(|| {
-            format!(
-                "cannot connect to the gateway at --socket {}",
-                args.socket.display()
-            )
-        })?;
+        .with_context(|| format!("cannot connect to the gateway at --socket {}", args.socket.display()))?;
     let mut gateway = AgentGatewayClient::new(channel).max_decoding_message_size(MESSAGE_LIMIT);
     let attached = gateway.attach(Empty {}).await.map_err(status_error);
-    let mut prompts = attached
-        .context("cannot attach to the gateway")?
-        .into_inner();
+    let mut prompts = attached.context("cannot attach to the gateway")?.into_inner();
 
     // The stream is read during a turn too, because its end must interrupt that turn.
     let (queue, mut queued) = mpsc::unbounded_channel();

@@ -27,26 +27,17 @@ pub(crate) struct ModelArgs {
 }
 
 fn parse_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text)
-        .ok()
-        .filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.ok_or("expected an http:// or https:// URL")
 }
 
 #[derive(Serialize)]
 #[serde(tag = "role", rename_all = "snake_case")]
 pub(super) enum Message {
-    System {
-        content: &'static str,
-    },
-    User {
-        content: String,
-    },
+    System { content: &'static str },
+    User { content: String },
     Assistant(Reply),
-    Tool {
-        tool_call_id: String,
-        content: String,
-    },
+    Tool { tool_call_id: String, content: String },
 }
 
 #[derive(Serialize)]
@@ -79,26 +70,14 @@ impl Model {
     pub(super) fn new(ModelArgs { model_url, model }: ModelArgs) -> Result<Self> {
         let http = http::trusting_system(|builder| {
             let builder = builder.read_timeout(READ_TIMEOUT);
-            if is_loopback(&model_url) {
-                builder.no_proxy()
-            } else {
-                builder
-            }
+            if is_loopback(&model_url) { builder.no_proxy() } else { builder }
         })?;
-        let url = format!(
-            "{}/chat/completions",
-            model_url.as_str().trim_end_matches('/')
-        );
-        Ok(Self {
-            http,
-            url,
-            name: model,
-        })
+        let url = format!("{}/chat/completions", model_url.as_str().trim_end_matches('/'));
+        Ok(Self { http, url, name: model })
     }
 
     pub(super) async fn complete(&self, messages: &[Message], tools: &[Value]) -> Result<Reply> {
-        let body =
-            json!({ "model": self.name, "stream": true, "messages": messages, "tools": tools });
+        let body = json!({ "model": self.name, "stream": true, "messages": messages, "tools": tools });
         let request = self.http.post(&self.url).json(&body);
         let mut response = request.send().await.context("cannot reach the model")?;
         let status = response.status();
@@ -124,10 +103,7 @@ impl Model {
 
 fn is_loopback(url: &Url) -> bool {
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    host == "localhost"
-        || host
-            .parse()
-            .is_ok_and(|address: IpAddr| address.is_loopback())
+    host == "localhost" || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
 #[derive(Deserialize)]
@@ -173,19 +149,12 @@ struct Draft {
 
 impl Draft {
     fn absorb(&mut self, data: &str) -> Result<()> {
-        let chunk: Chunk =
-            serde_json::from_str(data).context("the model sent a malformed chunk")?;
+        let chunk: Chunk = serde_json::from_str(data).context("the model sent a malformed chunk")?;
         if let Some(error) = chunk.error {
-            let message = error["message"]
-                .as_str()
-                .map_or_else(|| error.to_string(), str::to_owned);
+            let message = error["message"].as_str().map_or_else(|| error.to_string(), str::to_owned);
             bail!("the model failed: {message}");
         }
-        for Choice {
-            delta,
-            finish_reason,
-        } in chunk.choices
-        {
+        for Choice { delta, finish_reason } in chunk.choices {
             self.content.extend(delta.content);
             for part in delta.tool_calls.into_iter().flatten() {
                 let call = self.tool_calls.entry(part.index).or_default();
@@ -203,25 +172,14 @@ impl Draft {
     }
 
     fn finish(self) -> Result<Reply> {
-        let reason = self
-            .finish_reason
-            .context("the model's stream ended before its reply did")?;
-        ensure!(
-            !matches!(reason.as_str(), "length" | "content_filter"),
-            "the model's reply was cut short: {reason}"
-        );
+        let reason = self.finish_reason.context("the model's stream ended before its reply did")?;
+        ensure!(!matches!(reason.as_str(), "length" | "content_filter"), "the model's reply was cut short: {reason}");
         let tool_calls: Vec<_> = self.tool_calls.into_values().collect();
         // The id keys creates, so calls without one would all count as repeats of the first.
-        ensure!(
-            tool_calls.iter().all(|call| !call.id.is_empty()),
-            "the model sent a tool call without an id"
-        );
+        ensure!(tool_calls.iter().all(|call| !call.id.is_empty()), "the model sent a tool call without an id");
         // The API refuses a message with neither content nor calls when it is sent back.
         let content = (!self.content.is_empty() || tool_calls.is_empty()).then_some(self.content);
-        Ok(Reply {
-            content,
-            tool_calls,
-        })
+        Ok(Reply { content, tool_calls })
     }
 }
 
@@ -244,9 +202,7 @@ mod tests {
     #[test]
     fn interleaved_calls_are_joined_by_index() {
         let message = assemble(&[
-            call_part(
-                json!({ "index": 0, "id": "c", "function": { "name": "a", "arguments": "{" } }),
-            ),
+            call_part(json!({ "index": 0, "id": "c", "function": { "name": "a", "arguments": "{" } })),
             call_part(json!({ "index": 1, "id": "c", "function": { "name": "b" } })),
             call_part(json!({ "index": 0, "function": { "arguments": "}" } })),
             json!({ "choices": [{ "delta": {}, "finish_reason": "tool_calls" }] }),
@@ -264,9 +220,6 @@ mod tests {
         let error = |chunk| assemble(&[chunk]).unwrap_err().to_string();
         assert!(error(json!({ "choices": [{ "delta": { "content": "Hi" } }] })).contains("ended"));
         assert!(error(json!({ "choices": [{ "finish_reason": "length" }] })).contains("cut short"));
-        assert_eq!(
-            error(json!({ "error": { "message": "busy" } })),
-            "the model failed: busy"
-        );
+        assert_eq!(error(json!({ "error": { "message": "busy" } })), "the model failed: busy");
     }
 }

@@ -43,11 +43,7 @@ mod tests {
         let stream = ": ping\n\ndata: 🧭\r\ndata:two\r\n\r\nevent: x\rdata: [DONE]\r\rdata: cut";
         for size in 1..=stream.len() {
             let mut decoder = Decoder::default();
-            let events: Vec<_> = stream
-                .as_bytes()
-                .chunks(size)
-                .flat_map(|chunk| decoder.feed(chunk))
-                .collect();
+            let events: Vec<_> = stream.as_bytes().chunks(size).flat_map(|chunk| decoder.feed(chunk)).collect();
             assert_eq!(events, ["🧭\ntwo", "[DONE]"], "in chunks of {size}");
         }
     }

@@ -41,22 +41,10 @@ enum Answer {
 impl Toolbox {
     pub(super) fn new(process: Uuid) -> Self {
         let tools = vec![
-            Tool::new::<arguments::CreateIssue>(
-                "forge_create_issue",
-                "Create an issue.",
-                Answer::Created,
-            ),
+            Tool::new::<arguments::CreateIssue>("forge_create_issue", "Create an issue.", Answer::Created),
             Tool::new::<arguments::GetIssue>("forge_get_issue", "Read one issue.", Answer::Issue),
-            Tool::new::<arguments::ListIssues>(
-                "forge_list_issues",
-                "List a repository's issues.",
-                Answer::Issues,
-            ),
-            Tool::new::<arguments::CommentOnIssue>(
-                "forge_comment_on_issue",
-                "Comment on an issue.",
-                Answer::Comment,
-            ),
+            Tool::new::<arguments::ListIssues>("forge_list_issues", "List a repository's issues.", Answer::Issues),
+            Tool::new::<arguments::CommentOnIssue>("forge_comment_on_issue", "Comment on an issue.", Answer::Comment),
             Tool::new::<arguments::TransitionIssueState>(
                 "forge_transition_issue_state",
                 "Close or reopen an issue.",
@@ -78,12 +66,8 @@ impl Toolbox {
 
     /// Checks the model's call and maps it to the request for the gateway.
     pub(super) fn prepare(&self, call: &ToolCall) -> Result<(&Tool, ForgeCall), Failure> {
-        let tool = self
-            .tools
-            .iter()
-            .find(|tool| tool.name == call.function.name);
-        let tool =
-            tool.ok_or_else(|| Failure::new(ErrorCode::NotFound, "there is no such tool"))?;
+        let tool = self.tools.iter().find(|tool| tool.name == call.function.name);
+        let tool = tool.ok_or_else(|| Failure::new(ErrorCode::NotFound, "there is no such tool"))?;
         let mut request = tool
             .parse(&call.function.arguments)
             .map_err(|error| Failure::new(ErrorCode::InvalidArgument, format!("{error:#}")))?;
@@ -104,9 +88,7 @@ impl Tool {
             settings.inline_subschemas = true;
             settings.meta_schema = None;
         });
-        let mut schema = settings
-            .into_generator()
-            .into_root_schema_for::<Arguments<T>>();
+        let mut schema = settings.into_generator().into_root_schema_for::<Arguments<T>>();
         schema.remove("title");
         // A misspelt argument must be refused, not dropped.
         schema.insert("additionalProperties".to_owned(), false.into());
@@ -130,12 +112,10 @@ impl Tool {
         let value: Value = serde_json::from_str(arguments).context("the arguments are not JSON")?;
         let problems: Vec<_> = jsonschema::draft202012::new(&self.schema)?
             .iter_errors(&value)
-            .map(
-                |error| match error.instance_path().to_string().strip_prefix('/') {
-                    Some(argument) => format!("{argument}: {error}"),
-                    None => error.to_string(),
-                },
-            )
+            .map(|error| match error.instance_path().to_string().strip_prefix('/') {
+                Some(argument) => format!("{argument}: {error}"),
+                None => error.to_string(),
+            })
             .collect();
         ensure!(problems.is_empty(), "{}", problems.join("; "));
         Ok((self.decode)(value)?)
@@ -151,10 +131,7 @@ impl Tool {
             (Answer::Issue, Some(Outcome::Issue(issue))) => Ok(fence.issues(&[issue])),
             (Answer::Issues, Some(Outcome::Issues(list))) => Ok(fence.issues(&list.issues)),
             (Answer::Transition, Some(Outcome::Issue(issue))) => Ok(fence.transitioned(&issue)),
-            _ => Err(Failure::new(
-                ErrorCode::Internal,
-                "the result is of the wrong kind",
-            )),
+            _ => Err(Failure::new(ErrorCode::Internal, "the result is of the wrong kind")),
         }
     }
 }
@@ -166,19 +143,10 @@ mod tests {
     use crate::stack::proto;
 
     fn prepare(tool: &str, arguments: Value) -> Result<ForgeCall, String> {
-        let function = Function {
-            name: tool.to_owned(),
-            arguments: arguments.to_string(),
-        };
-        let call = ToolCall {
-            id: "call_0".to_owned(),
-            function,
-        };
+        let function = Function { name: tool.to_owned(), arguments: arguments.to_string() };
+        let call = ToolCall { id: "call_0".to_owned(), function };
         let toolbox = Toolbox::new(Uuid::nil());
-        toolbox
-            .prepare(&call)
-            .map(|(_, request)| request)
-            .map_err(|failure| failure.render(tool))
+        toolbox.prepare(&call).map(|(_, request)| request).map_err(|failure| failure.render(tool))
     }
 
     #[test]
@@ -212,10 +180,7 @@ mod tests {
             close_reason: Some("not_planned".into()),
             workflow_state: None,
         };
-        assert_eq!(
-            request.operation,
-            Some(Operation::TransitionIssueState(expected))
-        );
+        assert_eq!(request.operation, Some(Operation::TransitionIssueState(expected)));
         assert_eq!(request.client_request_id, "");
     }
 
@@ -223,55 +188,22 @@ mod tests {
     fn bad_arguments_are_named() {
         for (tool, arguments, culprit) in [
             ("forge_create_issue", json!({ "repo": "a/b" }), "title"),
-            (
-                "forge_create_issue",
-                json!({ "repo": "a/b", "title": " " }),
-                "title",
-            ),
-            (
-                "forge_create_issue",
-                json!({ "repo": "a/b", "title": "T", "lables": [] }),
-                "lables",
-            ),
-            (
-                "forge_get_issue",
-                json!({ "repo": "a/b", "issue_number": 0 }),
-                "issue_number",
-            ),
-            (
-                "forge_list_issues",
-                json!({ "repo": "a/b", "limit": 101 }),
-                "limit",
-            ),
-            (
-                "forge_list_issues",
-                json!({ "repo": "a/b", "state": "done" }),
-                "state",
-            ),
+            ("forge_create_issue", json!({ "repo": "a/b", "title": " " }), "title"),
+            ("forge_create_issue", json!({ "repo": "a/b", "title": "T", "lables": [] }), "lables"),
+            ("forge_get_issue", json!({ "repo": "a/b", "issue_number": 0 }), "issue_number"),
+            ("forge_list_issues", json!({ "repo": "a/b", "limit": 101 }), "limit"),
+            ("forge_list_issues", json!({ "repo": "a/b", "state": "done" }), "state"),
         ] {
             let error = prepare(tool, arguments).unwrap_err();
-            assert!(
-                error.contains("invalid_argument") && error.contains(culprit),
-                "{error}"
-            );
+            assert!(error.contains("invalid_argument") && error.contains(culprit), "{error}");
         }
-        assert!(
-            prepare("forge_merge", json!({}))
-                .unwrap_err()
-                .contains("no such tool")
-        );
+        assert!(prepare("forge_merge", json!({})).unwrap_err().contains("no such tool"));
     }
 
     #[test]
     fn a_result_of_another_tool_is_a_failure() {
         let tool = Tool::new::<arguments::GetIssue>("get", "", Answer::Issue);
         let outcome = Some(Outcome::Issues(proto::IssueList::default()));
-        assert!(
-            tool.present(ForgeResult {
-                outcome,
-                ..ForgeResult::default()
-            })
-            .is_err()
-        );
+        assert!(tool.present(ForgeResult { outcome, ..ForgeResult::default() }).is_err());
     }
 }

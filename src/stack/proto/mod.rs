@@ -35,11 +35,7 @@ impl Event {
     }
 
     pub(crate) fn of_tool(kind: EventKind, tool: &str, text: impl Into<String>) -> Self {
-        Self {
-            kind: kind.into(),
-            tool: tool.to_owned(),
-            text: text.into(),
-        }
+        Self { kind: kind.into(), tool: tool.to_owned(), text: text.into() }
     }
 
     pub(crate) fn ends_turn(&self) -> bool {

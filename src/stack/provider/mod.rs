@@ -14,8 +14,7 @@ pub(crate) trait Forge: Send + Sync {
     async fn get_issue(&self, repo: &str, number: u32) -> Result<Issue>;
     async fn list_issues(&self, repo: &str, filter: IssueFilter) -> Result<Vec<Issue>>;
     async fn comment_on_issue(&self, repo: &str, number: u32, body: String) -> Result<Comment>;
-    async fn transition_issue(&self, repo: &str, number: u32, change: StateChange)
-    -> Result<Issue>;
+    async fn transition_issue(&self, repo: &str, number: u32, change: StateChange) -> Result<Issue>;
     async fn create_pull_request(&self, repo: &str, pull: NewPullRequest) -> Result<Artifact>;
 }
 
@@ -106,9 +105,7 @@ impl FromStr for State {
         match state {
             "open" => Ok(Self::Open),
             "closed" => Ok(Self::Closed),
-            _ => Err(Error::Invalid(format!(
-                "state {state:?} is neither open nor closed"
-            ))),
+            _ => Err(Error::Invalid(format!("state {state:?} is neither open nor closed"))),
         }
     }
 }
@@ -127,9 +124,7 @@ impl FromStr for CloseReason {
         match reason {
             "completed" => Ok(Self::Completed),
             "not_planned" => Ok(Self::NotPlanned),
-            _ => Err(Error::Invalid(format!(
-                "close_reason {reason:?} is neither completed nor not_planned"
-            ))),
+            _ => Err(Error::Invalid(format!("close_reason {reason:?} is neither completed nor not_planned"))),
         }
     }
 }

@@ -40,33 +40,23 @@ pub(super) struct Process {
 }
 
 /// Starts a container and waits until its agent has attached.
-pub(super) async fn start(
-    args: &Args,
-    name: &str,
-    hub: hub::Client,
-) -> Result<(Container, Process)> {
+pub(super) async fn start(args: &Args, name: &str, hub: hub::Client) -> Result<(Container, Process)> {
     let directory = transport::private_directory(&args.state_dir)?;
     let path = directory.path().join("agent.sock");
-    let (connections, socket) = transport::listen_unix(&path)
-        .with_context(|| format!("cannot listen on {} in --state-dir", path.display()))?;
+    let (connections, socket) =
+        transport::listen_unix(&path).with_context(|| format!("cannot listen on {} in --state-dir", path.display()))?;
 
     let session = Arc::default();
     let (prompts, queued) = mpsc::unbounded_channel();
     let (attached, on_attach) = oneshot::channel();
     let (stop, on_stop) = oneshot::channel();
-    let attachment = Attachment {
-        prompts: queued,
-        attached,
-    };
+    let attachment = Attachment { prompts: queued, attached };
     let mut gateway = JoinSet::new();
     gateway.spawn(Gateway::new(hub, Arc::clone(&session), attachment).serve(connections));
 
     let mut process = Process {
         name: name.to_owned(),
-        child: args
-            .podman
-            .run(name, &path)
-            .with_context(|| format!("cannot start container {name}"))?,
+        child: args.podman.run(name, &path).with_context(|| format!("cannot start container {name}"))?,
         stop: on_stop,
         _gateway: gateway,
         _socket: socket,
@@ -84,16 +74,12 @@ pub(super) async fn start(
     }
     let status = process.kill(&args.podman).await;
     let waited = humantime::format_duration(args.attach_timeout);
-    bail!(
-        "container {name} did not attach in {waited} (--attach-timeout) and was removed ({status})"
-    )
+    bail!("container {name} did not attach in {waited} (--attach-timeout) and was removed ({status})")
 }
 
 impl Container {
     pub(super) fn start_session(&self, id: String) -> Result<()> {
-        self.session
-            .set(id)
-            .map_err(|_| anyhow!("the container has a session already"))
+        self.session.set(id).map_err(|_| anyhow!("the container has a session already"))
     }
 
     /// An agent that has gone is not an error here: the report of its exit fails the turn, and
@@ -142,8 +128,5 @@ impl Process {
 }
 
 fn describe(status: io::Result<ExitStatus>) -> String {
-    status.map_or_else(
-        |error| format!("status unknown: {error}"),
-        |status| status.to_string(),
-    )
+    status.map_or_else(|error| format!("status unknown: {error}"), |status| status.to_string())
 }

@@ -13,9 +13,7 @@ use tonic::{Request, Response, Status};
 
 use super::hub;
 use crate::stack::proto::agent_gateway_server::{AgentGateway, AgentGatewayServer};
-use crate::stack::proto::{
-    Empty, Event, ForgeCall, ForgeResult, Prompt, RelayedEvent, RelayedForgeCall,
-};
+use crate::stack::proto::{Empty, Event, ForgeCall, ForgeResult, Prompt, RelayedEvent, RelayedForgeCall};
 use crate::stack::transport::AGENT_MESSAGE_LIMIT;
 
 pub(super) struct Gateway {
@@ -31,33 +29,19 @@ pub(super) struct Attachment {
 }
 
 impl Gateway {
-    pub(super) fn new(
-        hub: hub::Client,
-        session: Arc<OnceLock<String>>,
-        attachment: Attachment,
-    ) -> Self {
-        Self {
-            hub,
-            session,
-            attachment: Mutex::new(Some(attachment)),
-        }
+    pub(super) fn new(hub: hub::Client, session: Arc<OnceLock<String>>, attachment: Attachment) -> Self {
+        Self { hub, session, attachment: Mutex::new(Some(attachment)) }
     }
 
     pub(super) async fn serve(self, connections: UnixListenerStream) {
         let service = AgentGatewayServer::new(self).max_decoding_message_size(AGENT_MESSAGE_LIMIT);
-        if let Err(error) = Server::builder()
-            .serve_with_incoming(service, connections)
-            .await
-        {
+        if let Err(error) = Server::builder().serve_with_incoming(service, connections).await {
             eprintln!("a gateway stopped: {:#}", anyhow::Error::new(error));
         }
     }
 
     fn session_id(&self) -> Result<String, Status> {
-        self.session
-            .get()
-            .cloned()
-            .ok_or_else(|| Status::permission_denied("this container has no session"))
+        self.session.get().cloned().ok_or_else(|| Status::permission_denied("this container has no session"))
     }
 }
 
@@ -69,34 +53,19 @@ impl AgentGateway for Gateway {
         let Some(Attachment { prompts, attached }) = self.attachment.lock().take() else {
             return Err(Status::already_exists("an agent has attached already"));
         };
-        attached
-            .send(())
-            .map_err(|()| Status::deadline_exceeded("provisioning has given up"))?;
-        Ok(Response::new(Box::pin(
-            UnboundedReceiverStream::new(prompts).map(Ok),
-        )))
+        attached.send(()).map_err(|()| Status::deadline_exceeded("provisioning has given up"))?;
+        Ok(Response::new(Box::pin(UnboundedReceiverStream::new(prompts).map(Ok))))
     }
 
     async fn report(&self, request: Request<Event>) -> Result<Response<Empty>, Status> {
-        let relayed = RelayedEvent {
-            session_id: self.session_id()?,
-            event: Some(request.into_inner()),
-        };
+        let relayed = RelayedEvent { session_id: self.session_id()?, event: Some(request.into_inner()) };
         self.hub.clone().relay_event(relayed).await?;
         Ok(Response::new(Empty {}))
     }
 
     async fn forge(&self, request: Request<ForgeCall>) -> Result<Response<ForgeResult>, Status> {
-        let relayed = RelayedForgeCall {
-            session_id: self.session_id()?,
-            call: Some(request.into_inner()),
-        };
-        let result = self
-            .hub
-            .clone()
-            .relay_forge_call(relayed)
-            .await?
-            .into_inner();
+        let relayed = RelayedForgeCall { session_id: self.session_id()?, call: Some(request.into_inner()) };
+        let result = self.hub.clone().relay_forge_call(relayed).await?.into_inner();
         if result.outcome.is_none() {
             return Err(Status::internal("the hub sent an empty result"));
         }

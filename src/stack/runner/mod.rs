@@ -53,33 +53,14 @@ pub(super) async fn run(mut args: Args) -> Result<()> {
         .and_then(|()| std::path::absolute(&args.state_dir))
         .with_context(|| format!("cannot create --state-dir {}", args.state_dir.display()))?;
     let mut hub = hub::connect(&args.hub, &args.hub_ca).await?;
-    let enrolled = hub
-        .enroll(RunnerId {
-            id: args.id.clone(),
-        })
-        .await
-        .map_err(status_error);
+    let enrolled = hub.enroll(RunnerId { id: args.id.clone() }).await.map_err(status_error);
     let mut commands = enrolled
-        .with_context(|| {
-            format!(
-                "cannot enrol; was this token added with `ctl add-runner {}`?",
-                args.id
-            )
-        })?
+        .with_context(|| format!("cannot enrol; was this token added with `ctl add-runner {}`?", args.id))?
         .into_inner();
     println!("runner enrolled as {}", args.id);
 
-    let runner = Arc::new(Runner {
-        args,
-        hub,
-        containers: Mutex::default(),
-    });
-    while let Some(command) = commands
-        .message()
-        .await
-        .map_err(status_error)
-        .context("lost the hub")?
-    {
+    let runner = Arc::new(Runner { args, hub, containers: Mutex::default() });
+    while let Some(command) = commands.message().await.map_err(status_error).context("lost the hub")? {
         tokio::spawn(Arc::clone(&runner).obey(command));
     }
     bail!("lost the hub: it closed the command stream")
@@ -88,20 +69,11 @@ pub(super) async fn run(mut args: Args) -> Result<()> {
 impl Runner {
     async fn obey(self: Arc<Self>, command: Command) {
         let command_id = command.id;
-        let error = self
-            .perform(command)
-            .await
-            .err()
-            .map(|error| format!("{error:#}"));
+        let error = self.perform(command).await.err().map(|error| format!("{error:#}"));
         if let Some(error) = &error {
             eprintln!("{error}");
         }
-        if let Err(status) = self
-            .hub
-            .clone()
-            .acknowledge(Acknowledgement { command_id, error })
-            .await
-        {
+        if let Err(status) = self.hub.clone().acknowledge(Acknowledgement { command_id, error }).await {
             eprintln!("cannot acknowledge a command: {}", status_error(status));
         }
     }
@@ -109,23 +81,13 @@ impl Runner {
     async fn perform(self: &Arc<Self>, command: Command) -> Result<()> {
         let name = command.container;
         let gone = || format!("container {name} is not running");
-        match command
-            .action
-            .context("the hub sent a command that this runner does not know")?
-        {
+        match command.action.context("the hub sent a command that this runner does not know")? {
             Action::Provision(_) => self.provision(name).await,
-            Action::StartSession(session) => self
-                .containers
-                .lock()
-                .get(&name)
-                .with_context(gone)?
-                .start_session(session.id),
+            Action::StartSession(session) => {
+                self.containers.lock().get(&name).with_context(gone)?.start_session(session.id)
+            }
             Action::Prompt(prompt) => {
-                self.containers
-                    .lock()
-                    .get(&name)
-                    .with_context(gone)?
-                    .prompt(prompt);
+                self.containers.lock().get(&name).with_context(gone)?.prompt(prompt);
                 Ok(())
             }
             Action::Stop(_) => {
@@ -152,10 +114,7 @@ impl Runner {
 
     async fn report_exit(&self, container: String, cause: String) {
         eprintln!("{cause}");
-        let exit = ContainerExit {
-            container: container.clone(),
-            cause,
-        };
+        let exit = ContainerExit { container: container.clone(), cause };
         if let Err(status) = self.hub.clone().report_exit(exit).await {
             eprintln!("cannot report a container's exit: {}", status_error(status));
         }

@@ -31,39 +31,17 @@ impl Podman {
         let mut volume = OsString::from(socket);
         volume.push(format!(":{AGENT_SOCKET}"));
         self.command()
-            .args([
-                "run",
-                "--rm",
-                "--pull",
-                "never",
-                "--network",
-                "host",
-                "--name",
-                name,
-                "-v",
-            ])
+            .args(["run", "--rm", "--pull", "never", "--network", "host", "--name", name, "-v"])
             .arg(volume)
             .args([&self.image, "stack", "agent"])
-            .args([
-                "--model-url",
-                self.model.model_url.as_str(),
-                "--model",
-                &self.model.model,
-            ])
+            .args(["--model-url", self.model.model_url.as_str(), "--model", &self.model.model])
             .spawn()
-            .with_context(|| {
-                format!(
-                    "cannot run {}; install podman or set --podman",
-                    self.program.display()
-                )
-            })
+            .with_context(|| format!("cannot run {}; install podman or set --podman", self.program.display()))
     }
 
     pub(super) async fn remove(&self, name: &str) -> Result<()> {
         let mut command = self.command();
-        command
-            .args(["rm", "--force", "--time", "0", name])
-            .kill_on_drop(true);
+        command.args(["rm", "--force", "--time", "0", name]).kill_on_drop(true);
         let status = command.status().await?;
         ensure!(status.success(), "podman rm ended with {status}");
         Ok(())
@@ -71,13 +49,9 @@ impl Podman {
 
     fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
-        command
-            .stdin(Stdio::null())
-            .env_remove(RUNNER_TOKEN_VARIABLE);
+        command.stdin(Stdio::null()).env_remove(RUNNER_TOKEN_VARIABLE);
         for variable in PROXY_VARIABLES {
-            command
-                .env_remove(variable)
-                .env_remove(variable.to_uppercase());
+            command.env_remove(variable).env_remove(variable.to_uppercase());
         }
         command
     }

@@ -13,8 +13,8 @@ use super::{Server, uninterrupted};
 use crate::stack::proto::command::Action;
 use crate::stack::proto::control_server::Control;
 use crate::stack::proto::{
-    AccountId, ContainerName, Empty, Event, Handle, NewAgent, NewRunner, Posted, Prompt, RunnerId,
-    SessionId, TransitionAuthor, TransitionQuery,
+    AccountId, ContainerName, Empty, Event, Handle, NewAgent, NewRunner, Posted, Prompt, RunnerId, SessionId,
+    TransitionAuthor, TransitionQuery,
 };
 
 /// Events that may wait for a slow follower.
@@ -47,10 +47,7 @@ impl Control for ControlService {
 
     async fn create_agent(&self, request: Request<NewAgent>) -> Reply<AccountId> {
         let NewAgent { handle, owner } = request.into_inner();
-        if let Some(bad) = [&handle, &owner]
-            .into_iter()
-            .find(|handle| !is_stampable(handle))
-        {
+        if let Some(bad) = [&handle, &owner].into_iter().find(|handle| !is_stampable(handle)) {
             return Err(Status::invalid_argument(format!(
                 "handle {bad:?} must be 1 to 39 of a-z, 0-9 and -, and not start with -"
             )));
@@ -90,10 +87,7 @@ impl Control for ControlService {
         Ok(Response::new(events.into()))
     }
 
-    async fn consume_transition(
-        &self,
-        request: Request<TransitionQuery>,
-    ) -> Reply<TransitionAuthor> {
+    async fn consume_transition(&self, request: Request<TransitionQuery>) -> Reply<TransitionAuthor> {
         let query = request.into_inner();
         let coordinate = Coordinate {
             provider: query.provider(),
@@ -102,11 +96,7 @@ impl Control for ControlService {
             kind: query.kind(),
             number: query.number,
         };
-        let handle = self
-            .0
-            .store
-            .consume_transition(&coordinate, &query.state, query.fresh_since_unix_ms)
-            .await?;
+        let handle = self.0.store.consume_transition(&coordinate, &query.state, query.fresh_since_unix_ms).await?;
         Ok(Response::new(TransitionAuthor { handle }))
     }
 }
@@ -116,35 +106,24 @@ impl Server {
         if !self.store.remove_runner(&id).await? {
             return Err(Status::not_found(format!("there is no runner {id}")));
         }
-        self.transcripts
-            .fail_turns(self.fleet.expel(&id), &format!("runner {id} was revoked"))
-            .await;
+        self.transcripts.fail_turns(self.fleet.expel(&id), &format!("runner {id} was revoked")).await;
         Ok(Empty {})
     }
 
     async fn provision(self: Arc<Self>, handle: String) -> Result<ContainerName, Status> {
         let name = format!("compass-{handle}-{:08x}", Uuid::new_v4().as_fields().0);
-        let binding = self
-            .fleet
-            .bind_container(self.agent(&handle).await?, name.clone())?;
-        let provisioned = self
-            .fleet
-            .command(&binding, Action::Provision(Empty {}))
-            .await;
+        let binding = self.fleet.bind_container(self.agent(&handle).await?, name.clone())?;
+        let provisioned = self.fleet.command(&binding, Action::Provision(Empty {})).await;
         provisioned.inspect_err(|_| self.fleet.unbind_container(&name))?;
         Ok(ContainerName { name })
     }
 
     async fn start_session(self: Arc<Self>, handle: String) -> Result<SessionId, Status> {
         let agent = self.agent(&handle).await?;
-        let session = SessionId {
-            id: Uuid::new_v4().to_string(),
-        };
+        let session = SessionId { id: Uuid::new_v4().to_string() };
         let binding = self.fleet.bind_session(&agent, &session.id)?;
         let started = async {
-            self.fleet
-                .command(&binding, Action::StartSession(session.clone()))
-                .await?;
+            self.fleet.command(&binding, Action::StartSession(session.clone())).await?;
             Ok::<_, Status>(self.store.add_session(&session.id, &agent).await?)
         };
         if let Err(status) = started.await {
@@ -157,9 +136,7 @@ impl Server {
 
     async fn stop_session(self: Arc<Self>, session: String) -> Result<Empty, Status> {
         let binding = self.fleet.unbind_session(&session)?;
-        self.transcripts
-            .fail_turns([session], "the session was stopped")
-            .await;
+        self.transcripts.fail_turns([session], "the session was stopped").await;
         self.fleet.command(&binding, Action::Stop(Empty {})).await?;
         Ok(Empty {})
     }
@@ -175,19 +152,16 @@ impl Server {
             self.fleet.command(&binding, Action::Prompt(prompt)).await
         };
         if let Err(status) = delivered.await {
-            self.transcripts
-                .fail_turns([session], status.message())
-                .await;
+            self.transcripts.fail_turns([session], status.message()).await;
             return Err(status);
         }
         Ok(Posted { unix_ms })
     }
 
     async fn agent(&self, handle: &str) -> Result<Agent, Status> {
-        self.store.agent(handle).await?.ok_or_else(|| {
-            Status::not_found(format!(
-                "there is no agent {handle}; run `ctl create-agent`"
-            ))
-        })
+        self.store
+            .agent(handle)
+            .await?
+            .ok_or_else(|| Status::not_found(format!("there is no agent {handle}; run `ctl create-agent`")))
     }
 }

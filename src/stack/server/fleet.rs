@@ -44,9 +44,7 @@ impl Binding {
     }
 
     fn check_running(&self) -> Result<(), Status> {
-        self.exit
-            .as_ref()
-            .map_or(Ok(()), |cause| Err(Status::failed_precondition(cause)))
+        self.exit.as_ref().map_or(Ok(()), |cause| Err(Status::failed_precondition(cause)))
     }
 }
 
@@ -65,105 +63,58 @@ impl Fleet {
     /// Replaces any earlier enrolment, and gives the sessions that end with that.
     pub(super) fn enrol(&self, id: &str, commands: Commands) -> Vec<String> {
         let mut state = self.0.lock();
-        let ended =
-            state.remove_runner(id, Status::aborted("another runner enrolled with this id"));
-        state.runners.insert(
-            id.to_owned(),
-            Runner {
-                commands,
-                unacknowledged: HashMap::new(),
-            },
-        );
+        let ended = state.remove_runner(id, Status::aborted("another runner enrolled with this id"));
+        state.runners.insert(id.to_owned(), Runner { commands, unacknowledged: HashMap::new() });
         ended
     }
 
     /// Ends the enrolment that `commands` belongs to, unless a newer one has replaced it.
     pub(super) fn disconnect(&self, id: &str, commands: &Commands) -> Vec<String> {
         let mut state = self.0.lock();
-        if !state
-            .runners
-            .get(id)
-            .is_some_and(|runner| runner.commands.same_channel(commands))
-        {
+        if !state.runners.get(id).is_some_and(|runner| runner.commands.same_channel(commands)) {
             return Vec::new();
         }
         state.remove_runner(id, Status::cancelled("disconnected"))
     }
 
     pub(super) fn expel(&self, id: &str) -> Vec<String> {
-        self.0.lock().remove_runner(
-            id,
-            Status::unauthenticated("the runner's token is no longer valid"),
-        )
+        self.0.lock().remove_runner(id, Status::unauthenticated("the runner's token is no longer valid"))
     }
 
     /// Binds a new container to `agent`, on the runner that has the fewest.
-    pub(super) fn bind_container(
-        &self,
-        agent: Agent,
-        container: String,
-    ) -> Result<Binding, Status> {
+    pub(super) fn bind_container(&self, agent: Agent, container: String) -> Result<Binding, Status> {
         let mut state = self.0.lock();
-        state
-            .bindings
-            .retain(|binding| binding.agent.id != agent.id || binding.exit.is_none());
-        if let Some(existing) = state
-            .bindings
-            .iter()
-            .find(|binding| binding.agent.id == agent.id)
-        {
+        state.bindings.retain(|binding| binding.agent.id != agent.id || binding.exit.is_none());
+        if let Some(existing) = state.bindings.iter().find(|binding| binding.agent.id == agent.id) {
             return Err(Status::already_exists(format!(
                 "{} has container {} already",
                 agent.handle, existing.container
             )));
         }
-        let load = |id: &&String| {
-            state
-                .bindings
-                .iter()
-                .filter(|binding| binding.runner == **id)
-                .count()
-        };
+        let load = |id: &&String| state.bindings.iter().filter(|binding| binding.runner == **id).count();
         let Some(runner) = state.runners.keys().min_by_key(load).cloned() else {
-            return Err(Status::failed_precondition(
-                "no runner is enrolled; start `stack runner`",
-            ));
+            return Err(Status::failed_precondition("no runner is enrolled; start `stack runner`"));
         };
-        let binding = Binding {
-            agent,
-            runner,
-            container,
-            session: None,
-            exit: None,
-        };
+        let binding = Binding { agent, runner, container, session: None, exit: None };
         state.bindings.push(binding.clone());
         Ok(binding)
     }
 
     pub(super) fn unbind_container(&self, container: &str) {
-        self.0
-            .lock()
-            .bindings
-            .retain(|binding| binding.container != container);
+        self.0.lock().bindings.retain(|binding| binding.container != container);
     }
 
     pub(super) fn bind_session(&self, agent: &Agent, session: &str) -> Result<Binding, Status> {
         let handle = &agent.handle;
         let mut state = self.0.lock();
-        let Some(binding) = state
-            .bindings
-            .iter_mut()
-            .find(|binding| binding.agent.id == agent.id)
-        else {
+        let Some(binding) = state.bindings.iter_mut().find(|binding| binding.agent.id == agent.id) else {
             return Err(Status::failed_precondition(format!(
                 "{handle} has no container; run `ctl provision {handle}`"
             )));
         };
         binding.check_running()?;
         if let Some(existing) = &binding.session {
-            return Err(Status::already_exists(format!(
-                "{handle} has session {existing} already"
-            )));
+            return Err(Status::already_exists(format!("{handle} has session {existing} already")));
         }
         binding.session = Some(session.to_owned());
         Ok(binding.clone())
@@ -171,21 +122,13 @@ impl Fleet {
 
     pub(super) fn unbind_session(&self, session: &str) -> Result<Binding, Status> {
         let mut state = self.0.lock();
-        let index = state
-            .bindings
-            .iter()
-            .position(|binding| binding.has_session(session));
-        Ok(state
-            .bindings
-            .swap_remove(index.ok_or_else(|| unbound(session))?))
+        let index = state.bindings.iter().position(|binding| binding.has_session(session));
+        Ok(state.bindings.swap_remove(index.ok_or_else(|| unbound(session))?))
     }
 
     pub(super) fn session(&self, session: &str) -> Result<Binding, Status> {
         let state = self.0.lock();
-        let binding = state
-            .bindings
-            .iter()
-            .find(|binding| binding.has_session(session));
+        let binding = state.bindings.iter().find(|binding| binding.has_session(session));
         let binding = binding.ok_or_else(|| unbound(session))?;
         binding.check_running()?;
         Ok(binding.clone())
@@ -193,22 +136,15 @@ impl Fleet {
 
     /// To `runner`, another runner's session looks like one that does not exist.
     pub(super) fn agent_of(&self, runner: &str, session: &str) -> Result<Agent, Status> {
-        let binding = self
-            .session(session)
-            .ok()
-            .filter(|binding| binding.runner == runner);
-        binding
-            .map(|binding| binding.agent)
-            .ok_or_else(|| unbound(session))
+        let binding = self.session(session).ok().filter(|binding| binding.runner == runner);
+        binding.map(|binding| binding.agent).ok_or_else(|| unbound(session))
     }
 
     /// Notes that a container has ended, and gives its session.
     pub(super) fn record_exit(&self, runner: &str, container: &str, cause: &str) -> Option<String> {
         let mut state = self.0.lock();
-        let binding = state
-            .bindings
-            .iter_mut()
-            .find(|binding| binding.runner == runner && binding.container == container)?;
+        let binding =
+            state.bindings.iter_mut().find(|binding| binding.runner == runner && binding.container == container)?;
         binding.exit = Some(cause.to_owned());
         binding.session.clone()
     }
@@ -221,11 +157,7 @@ impl Fleet {
             let mut state = self.0.lock();
             state.last_command += 1;
             let id = state.last_command;
-            let command = Command {
-                id,
-                container: binding.container.clone(),
-                action: Some(action),
-            };
+            let command = Command { id, container: binding.container.clone(), action: Some(action) };
             let runner = state.runners.get_mut(&binding.runner).ok_or_else(lost)?;
             runner.commands.send(Ok(command)).map_err(|_| lost())?;
             runner.unacknowledged.insert(id, acknowledge);
@@ -255,12 +187,7 @@ mod tests {
 
     /// Runner `r` with session `s` in container `c`.
     fn fleet() -> (Fleet, Commands, Agent) {
-        let agent = Agent {
-            id: "1".into(),
-            handle: "scout".into(),
-            owner_id: "2".into(),
-            owner_handle: "octo".into(),
-        };
+        let agent = Agent { id: "1".into(), handle: "scout".into(), owner_id: "2".into(), owner_handle: "octo".into() };
         let (fleet, (commands, _)) = (Fleet::default(), mpsc::unbounded_channel());
         fleet.enrol("r", commands.clone());
         fleet.bind_container(agent.clone(), "c".into()).unwrap();
@@ -272,10 +199,7 @@ mod tests {
     fn a_session_answers_only_to_its_runner() {
         let (fleet, ..) = fleet();
         assert!(fleet.agent_of("r", "s").is_ok());
-        assert_eq!(
-            fleet.agent_of("other", "s").err().unwrap().code(),
-            Code::NotFound
-        );
+        assert_eq!(fleet.agent_of("other", "s").err().unwrap().code(), Code::NotFound);
     }
 
     #[test]

@@ -11,8 +11,7 @@ use super::forge::Caller;
 use super::{Server, uninterrupted};
 use crate::stack::proto::hub_server::Hub;
 use crate::stack::proto::{
-    Acknowledgement, Command, ContainerExit, Empty, EventKind, ForgeResult, RelayedEvent,
-    RelayedForgeCall, RunnerId,
+    Acknowledgement, Command, ContainerExit, Empty, EventKind, ForgeResult, RelayedEvent, RelayedForgeCall, RunnerId,
 };
 
 pub(super) struct HubService(pub(super) Arc<Server>);
@@ -20,17 +19,9 @@ pub(super) struct HubService(pub(super) Arc<Server>);
 impl HubService {
     /// The calling runner's id. Looked up on every call, so that revocation is immediate.
     async fn authenticate(&self, metadata: &MetadataMap) -> Result<String, Status> {
-        let header = metadata
-            .get("authorization")
-            .and_then(|value| value.to_str().ok());
-        let token = header
-            .and_then(|value| value.strip_prefix("Bearer "))
-            .ok_or_else(refused)?;
-        self.0
-            .store
-            .runner_with_token(token)
-            .await?
-            .ok_or_else(refused)
+        let header = metadata.get("authorization").and_then(|value| value.to_str().ok());
+        let token = header.and_then(|value| value.strip_prefix("Bearer ")).ok_or_else(refused)?;
+        self.0.store.runner_with_token(token).await?.ok_or_else(refused)
     }
 }
 
@@ -43,10 +34,7 @@ fn refused() -> Status {
 impl Hub for HubService {
     type EnrollStream = UnboundedReceiverStream<Result<Command, Status>>;
 
-    async fn enroll(
-        &self,
-        request: Request<RunnerId>,
-    ) -> Result<Response<Self::EnrollStream>, Status> {
+    async fn enroll(&self, request: Request<RunnerId>) -> Result<Response<Self::EnrollStream>, Status> {
         let runner = self.authenticate(request.metadata()).await?;
         if request.get_ref().id != runner {
             return Err(refused());
@@ -55,33 +43,21 @@ impl Hub for HubService {
         let (commands, stream) = mpsc::unbounded_channel();
         let ended = server.fleet.enrol(&runner, commands.clone());
         tokio::spawn(async move {
-            server
-                .transcripts
-                .fail_turns(ended, &format!("runner {runner} enrolled again"))
-                .await;
+            server.transcripts.fail_turns(ended, &format!("runner {runner} enrolled again")).await;
             commands.closed().await;
             let ended = server.fleet.disconnect(&runner, &commands);
-            server
-                .transcripts
-                .fail_turns(ended, &format!("runner {runner} disconnected"))
-                .await;
+            server.transcripts.fail_turns(ended, &format!("runner {runner} disconnected")).await;
         });
         Ok(Response::new(stream.into()))
     }
 
-    async fn acknowledge(
-        &self,
-        request: Request<Acknowledgement>,
-    ) -> Result<Response<Empty>, Status> {
+    async fn acknowledge(&self, request: Request<Acknowledgement>) -> Result<Response<Empty>, Status> {
         let runner = self.authenticate(request.metadata()).await?;
         self.0.fleet.acknowledge(&runner, request.into_inner());
         Ok(Response::new(Empty {}))
     }
 
-    async fn report_exit(
-        &self,
-        request: Request<ContainerExit>,
-    ) -> Result<Response<Empty>, Status> {
+    async fn report_exit(&self, request: Request<ContainerExit>) -> Result<Response<Empty>, Status> {
         let runner = self.authenticate(request.metadata()).await?;
         let ContainerExit { container, cause } = request.into_inner();
         let server = Arc::clone(&self.0);
@@ -98,9 +74,7 @@ impl Hub for HubService {
         let RelayedEvent { session_id, event } = request.into_inner();
         self.0.fleet.agent_of(&runner, &session_id)?;
         let Some(event) = event.filter(|event| event.kind() != EventKind::Prompt) else {
-            return Err(Status::invalid_argument(
-                "expected an event other than a prompt",
-            ));
+            return Err(Status::invalid_argument("expected an event other than a prompt"));
         };
         let server = Arc::clone(&self.0);
         uninterrupted(async move {
@@ -110,10 +84,7 @@ impl Hub for HubService {
         .await
     }
 
-    async fn relay_forge_call(
-        &self,
-        request: Request<RelayedForgeCall>,
-    ) -> Result<Response<ForgeResult>, Status> {
+    async fn relay_forge_call(&self, request: Request<RelayedForgeCall>) -> Result<Response<ForgeResult>, Status> {
         let runner = self.authenticate(request.metadata()).await?;
         let RelayedForgeCall { session_id, call } = request.into_inner();
         let server = Arc::clone(&self.0);
@@ -124,9 +95,7 @@ impl Hub for HubService {
                 ));
             };
             let agent = server.fleet.agent_of(&runner, &session_id)?;
-            Ok(forge
-                .call(&Caller { agent, session_id }, call.unwrap_or_default())
-                .await)
+            Ok(forge.call(&Caller { agent, session_id }, call.unwrap_or_default()).await)
         })
         .await
     }

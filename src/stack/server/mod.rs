@@ -64,10 +64,7 @@ pub(super) async fn run(args: Args) -> Result<()> {
     if let Some(warning) = settings.warning {
         eprintln!("warning: {warning}");
     }
-    let identity = Identity::from_pem(
-        read("--tls-cert", &args.tls_cert)?,
-        read("--tls-key", &args.tls_key)?,
-    );
+    let identity = Identity::from_pem(read("--tls-cert", &args.tls_cert)?, read("--tls-key", &args.tls_key)?);
     let hub = tonic::transport::Server::builder()
         .tls_config(ServerTlsConfig::new().identity(identity))
         .context("--tls-cert and --tls-key are not a certificate and its key in PEM")?
@@ -81,28 +78,18 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let (operators, _socket) = transport::listen_unix(&args.socket)
         .with_context(|| format!("cannot listen on --socket {}", args.socket.display()))?;
 
-    let store = Store::open(&args.database)
-        .await
-        .context("cannot open --database")?;
-    store
-        .add_ingestion_targets(settings.host.name(), &settings.repos)
-        .await?;
+    let store = Store::open(&args.database).await.context("cannot open --database")?;
+    store.add_ingestion_targets(settings.host.name(), &settings.repos).await?;
     let server = Arc::new(Server {
         fleet: Fleet::default(),
         transcripts: Transcripts::open(store.clone()).await?,
-        forge: settings
-            .registry
-            .map(|registry| ForgeService::new(registry, store.clone())),
+        forge: settings.registry.map(|registry| ForgeService::new(registry, store.clone())),
         store,
     });
 
-    let hub_service =
-        HubServer::new(HubService(Arc::clone(&server))).max_decoding_message_size(MESSAGE_LIMIT);
+    let hub_service = HubServer::new(HubService(Arc::clone(&server))).max_decoding_message_size(MESSAGE_LIMIT);
     let control_service = ControlServer::new(ControlService(server));
-    println!(
-        "server ready: hub on {address}, control on {}",
-        args.socket.display()
-    );
+    println!("server ready: hub on {address}, control on {}", args.socket.display());
     tokio::try_join!(
         hub.serve_with_incoming(hub_service, runners),
         tonic::transport::Server::builder().serve_with_incoming(control_service, operators),
@@ -119,8 +106,6 @@ fn read(flag: &str, path: &Path) -> Result<Vec<u8>> {
 async fn uninterrupted<T: Send + 'static>(
     work: impl Future<Output = Result<T, Status>> + Send + 'static,
 ) -> Result<Response<T>, Status> {
-    let result = tokio::spawn(work)
-        .await
-        .map_err(|error| Status::internal(error.to_string()))?;
+    let result = tokio::spawn(work).await.map_err(|error| Status::internal(error.to_string()))?;
     result.map(Response::new)
 }

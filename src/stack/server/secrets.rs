@@ -16,9 +16,7 @@ pub(super) struct Secrets {
 
 impl Secrets {
     pub(super) fn open(provider: &str) -> Result<Self> {
-        let path = provider
-            .strip_prefix("dotenv://")
-            .filter(|path| !path.is_empty());
+        let path = provider.strip_prefix("dotenv://").filter(|path| !path.is_empty());
         let path = path.context("expected dotenv:///path/to/file")?;
         let secrets = Self { path: path.into() };
         let key = secrets.look_up(MASTER_KEY)?.unwrap_or_default();
@@ -30,12 +28,8 @@ impl Secrets {
     }
 
     pub(super) fn get(&self, name: &str) -> Result<String> {
-        self.look_up(&format!("SERVER_{name}"))?.with_context(|| {
-            format!(
-                "secret {name} has no value; set SERVER_{name} in {}",
-                self.path.display()
-            )
-        })
+        self.look_up(&format!("SERVER_{name}"))?
+            .with_context(|| format!("secret {name} has no value; set SERVER_{name} in {}", self.path.display()))
     }
 
     fn look_up(&self, key: &str) -> Result<Option<String>> {
@@ -69,10 +63,7 @@ fn parse_line(line: &str) -> Result<(&str, String)> {
         (value.trim_end().to_owned(), "")
     };
     let rest = rest.trim_start();
-    ensure!(
-        rest.is_empty() || rest.starts_with('#'),
-        "text follows the closing quote"
-    );
+    ensure!(rest.is_empty() || rest.starts_with('#'), "text follows the closing quote");
     Ok((key.trim(), value))
 }
 
@@ -108,32 +99,15 @@ mod tests {
             C="${B}\$"
             D='\n'
         "#;
-        let expected = [
-            ("A", "one\n\"two\" \\n"),
-            ("B", "$HOME"),
-            ("C", "${B}$"),
-            ("D", r"\n"),
-        ];
-        assert_eq!(
-            parse(text).unwrap(),
-            expected.map(|(key, value)| (key, value.to_owned())).into()
-        );
+        let expected = [("A", "one\n\"two\" \\n"), ("B", "$HOME"), ("C", "${B}$"), ("D", r"\n")];
+        assert_eq!(parse(text).unwrap(), expected.map(|(key, value)| (key, value.to_owned())).into());
     }
 
     #[test]
     fn an_error_gives_the_line_and_not_the_secret() {
-        for line in [
-            "hunter2",
-            r#"A="hunter2"#,
-            "A='hunter2",
-            r#"A="\hunter2""#,
-            r#"A=""hunter2"#,
-        ] {
+        for line in ["hunter2", r#"A="hunter2"#, "A='hunter2", r#"A="\hunter2""#, r#"A=""hunter2"#] {
             let error = format!("{:#}", parse(&format!("OK=1\n{line}")).unwrap_err());
-            assert!(
-                error.starts_with("line 2: ") && !error.contains("hunter2"),
-                "{error}"
-            );
+            assert!(error.starts_with("line 2: ") && !error.contains("hunter2"), "{error}");
         }
     }
 }

@@ -58,19 +58,11 @@ pub(super) struct Settings {
 }
 
 impl Settings {
-    pub(super) fn resolve(
-        flags: &Flags,
-        environment: &dyn Fn(&str) -> Option<String>,
-    ) -> Result<Self> {
+    pub(super) fn resolve(flags: &Flags, environment: &dyn Fn(&str) -> Option<String>) -> Result<Self> {
         let setting = |name, flag: &Option<String>| Setting::new(name, flag.clone(), environment);
 
         let host = setting("forge-host", &flags.forge_host);
-        let host: Host = host
-            .value
-            .as_deref()
-            .unwrap_or("github.com")
-            .parse()
-            .context(host)?;
+        let host: Host = host.value.as_deref().unwrap_or("github.com").parse().context(host)?;
         let repos = setting("forge-repos", &flags.forge_repos).repos()?;
         let provider = setting("secret-provider", &flags.secret_provider);
         let secrets = Secrets::open(provider.required()?).context(provider)?;
@@ -83,14 +75,8 @@ impl Settings {
         )?;
         let reviewer = app(
             &setting("forge-reviewer-app-id", &flags.forge_reviewer_app_id),
-            &setting(
-                "forge-reviewer-app-installation-id",
-                &flags.forge_reviewer_app_installation_id,
-            ),
-            &setting(
-                "forge-reviewer-app-key-secret",
-                &flags.forge_reviewer_app_key_secret,
-            ),
+            &setting("forge-reviewer-app-installation-id", &flags.forge_reviewer_app_installation_id),
+            &setting("forge-reviewer-app-key-secret", &flags.forge_reviewer_app_key_secret),
             &secrets,
         )?;
         let webhook = setting("forge-app-webhook-secret", &flags.forge_app_webhook_secret);
@@ -100,63 +86,33 @@ impl Settings {
         }
 
         let ca = setting("forge-ca", &flags.forge_ca);
-        let client = |app| {
-            GitHub::new(host.clone(), app, ca.value.as_deref().map(Path::new))
-                .with_context(|| ca.to_string())
-        };
+        let client =
+            |app| GitHub::new(host.clone(), app, ca.value.as_deref().map(Path::new)).with_context(|| ca.to_string());
         let (registry, warning) = match (author.map(client).transpose()?, reviewer) {
             (Some(author), Some(reviewer)) => {
                 let mut registry = Registry::default();
                 registry.add(Provider::Github, host.name(), Role::Author, author);
-                registry.add(
-                    Provider::Github,
-                    host.name(),
-                    Role::Reviewer,
-                    client(reviewer)?,
-                );
+                registry.add(Provider::Github, host.name(), Role::Reviewer, client(reviewer)?);
                 (Some(registry), None)
             }
-            (Some(_), None) => (
-                None,
-                Some("forge tools are off until --forge-reviewer-app-id is set"),
-            ),
-            (None, Some(_)) => (
-                None,
-                Some("forge tools are off until --forge-app-id is set"),
-            ),
+            (Some(_), None) => (None, Some("forge tools are off until --forge-reviewer-app-id is set")),
+            (None, Some(_)) => (None, Some("forge tools are off until --forge-app-id is set")),
             (None, None) => (None, None),
         };
-        Ok(Self {
-            host,
-            repos,
-            registry,
-            warning,
-        })
+        Ok(Self { host, repos, registry, warning })
     }
 }
 
 /// `None` when the App's id is unset or zero.
-fn app(
-    id: &Setting,
-    installation: &Setting,
-    key: &Setting,
-    secrets: &Secrets,
-) -> Result<Option<App>> {
+fn app(id: &Setting, installation: &Setting, key: &Setting, secrets: &Secrets) -> Result<Option<App>> {
     let (app_id, installation_id) = (id.number()?, installation.number()?);
     key.check_secret(secrets)?;
     if app_id == 0 {
         return Ok(None);
     }
-    ensure!(
-        installation_id != 0,
-        "set {installation} to the installation of App {app_id}"
-    );
+    ensure!(installation_id != 0, "set {installation} to the installation of App {app_id}");
     let (name, secrets) = (key.required()?.to_owned(), secrets.clone());
-    Ok(Some(App {
-        id: app_id,
-        installation_id,
-        key: Box::new(move || secrets.get(&name)),
-    }))
+    Ok(Some(App { id: app_id, installation_id, key: Box::new(move || secrets.get(&name)) }))
 }
 
 /// One value, which shows as its flag and variable in errors.
@@ -167,34 +123,19 @@ struct Setting {
 }
 
 impl Setting {
-    fn new(
-        flag: &'static str,
-        given: Option<String>,
-        environment: &dyn Fn(&str) -> Option<String>,
-    ) -> Self {
+    fn new(flag: &'static str, given: Option<String>, environment: &dyn Fn(&str) -> Option<String>) -> Self {
         let variable = format!("COMPASS_{}", flag.to_ascii_uppercase().replace('-', "_"));
-        let value = [given, environment(&variable)]
-            .into_iter()
-            .flatten()
-            .find(|value| !value.is_empty());
-        Self {
-            flag,
-            variable,
-            value,
-        }
+        let value = [given, environment(&variable)].into_iter().flatten().find(|value| !value.is_empty());
+        Self { flag, variable, value }
     }
 
     fn required(&self) -> Result<&str> {
-        self.value
-            .as_deref()
-            .with_context(|| format!("{self} must be set"))
+        self.value.as_deref().with_context(|| format!("{self} must be set"))
     }
 
     fn number(&self) -> Result<u64> {
         let text = self.value.as_deref().unwrap_or("0");
-        text.parse()
-            .ok()
-            .with_context(|| format!("{self} must be a number, not {text:?}"))
+        text.parse().ok().with_context(|| format!("{self} must be a number, not {text:?}"))
     }
 
     fn repos(&self) -> Result<Vec<String>> {
@@ -241,26 +182,18 @@ mod tests {
     /// Boots with both Apps configured, then `changes` applied to the environment.
     fn boot(flags: &Flags, changes: &[(&str, &str)]) -> Result<Settings> {
         let file = tempfile::NamedTempFile::new()?;
-        std::fs::write(
-            &file,
-            format!("COMPASS_MASTER_KEY={}\nSERVER_KEY=pem", "a".repeat(64)),
-        )?;
+        std::fs::write(&file, format!("COMPASS_MASTER_KEY={}\nSERVER_KEY=pem", "a".repeat(64)))?;
         let provider = format!("dotenv://{}", file.path().display());
         let mut variables = HashMap::from(BOTH_APPS);
         variables.insert("SECRET_PROVIDER", &provider);
         variables.extend(changes.iter().copied());
-        Settings::resolve(flags, &|name| {
-            Some((*variables.get(name.strip_prefix("COMPASS_")?)?).to_owned())
-        })
+        Settings::resolve(flags, &|name| Some((*variables.get(name.strip_prefix("COMPASS_")?)?).to_owned()))
     }
 
     #[test]
     fn only_a_non_empty_flag_wins() {
         for (flag, expected) in [("flag.test", "flag.test"), ("", "variable.test")] {
-            let flags = Flags {
-                forge_host: Some(flag.into()),
-                ..Flags::default()
-            };
+            let flags = Flags { forge_host: Some(flag.into()), ..Flags::default() };
             let settings = boot(&flags, &[("FORGE_HOST", "variable.test")]).unwrap();
             assert_eq!(settings.host.name(), expected);
         }
@@ -295,29 +228,16 @@ mod tests {
             ("FORGE_REVIEWER_APP_INSTALLATION_ID", "", "App 2"),
             ("FORGE_APP_KEY_SECRET", "", "must be set"),
             ("FORGE_APP_WEBHOOK_SECRET", "", "must be set"),
-            (
-                "FORGE_APP_KEY_SECRET",
-                "LOST",
-                "secret LOST has no value; set SERVER_LOST",
-            ),
+            ("FORGE_APP_KEY_SECRET", "LOST", "secret LOST has no value; set SERVER_LOST"),
             ("FORGE_CA", "/dev/null/ca.pem", "cannot read"),
             ("FORGE_CA", "/dev/null", "no PEM certificate"),
             ("SECRET_PROVIDER", "", "must be set"),
             ("SECRET_PROVIDER", "vault://x", "dotenv://"),
-            (
-                "SECRET_PROVIDER",
-                "dotenv:///dev/null",
-                "COMPASS_MASTER_KEY",
-            ),
+            ("SECRET_PROVIDER", "dotenv:///dev/null", "COMPASS_MASTER_KEY"),
         ] {
-            let error = boot(&Flags::default(), &[(variable, value)])
-                .err()
-                .expect(variable);
+            let error = boot(&Flags::default(), &[(variable, value)]).err().expect(variable);
             let error = format!("{error:#}");
-            assert!(
-                error.contains(variable) && error.contains(expected),
-                "{error}"
-            );
+            assert!(error.contains(variable) && error.contains(expected), "{error}");
         }
     }
 }

@@ -19,11 +19,7 @@ pub(super) struct Transcripts {
 impl Transcripts {
     pub(super) async fn open(store: Store) -> Result<Self, store::Error> {
         store.fail_unfinished_turns("the server restarted").await?;
-        Ok(Self {
-            store,
-            running: Mutex::default(),
-            written: watch::Sender::new(()),
-        })
+        Ok(Self { store, running: Mutex::default(), written: watch::Sender::new(()) })
     }
 
     pub(super) async fn begin_turn(&self, session: &str, prompt: &str) -> Result<(), Status> {
@@ -33,8 +29,7 @@ impl Transcripts {
                 "a turn is running; wait for it with `ctl follow {session}`"
             )));
         }
-        self.write(session, &Event::new(EventKind::Prompt, prompt))
-            .await?;
+        self.write(session, &Event::new(EventKind::Prompt, prompt)).await?;
         running.insert(session.to_owned());
         Ok(())
     }
@@ -54,14 +49,8 @@ impl Transcripts {
     /// Fails the running turn of each session that has one.
     pub(super) async fn fail_turns(&self, sessions: impl IntoIterator<Item = String>, cause: &str) {
         for session in sessions {
-            if let Err(status) = self
-                .record(&session, &Event::new(EventKind::Failed, cause))
-                .await
-            {
-                eprintln!(
-                    "cannot fail the turn of session {session}: {}",
-                    status.message()
-                );
+            if let Err(status) = self.record(&session, &Event::new(EventKind::Failed, cause)).await {
+                eprintln!("cannot fail the turn of session {session}: {}", status.message());
             }
         }
     }

@@ -55,6 +55,11 @@ impl Model {
         Self { player: Player::new(script), stored: responses::Stored::new(), journal, fatal: None }
     }
 
+    /// Replaces the script and forgets the conversation so far.
+    pub(crate) fn load(&mut self, script: Vec<Entry>) {
+        self.player = Player::new(script);
+    }
+
     pub(crate) fn report(&self) -> Report {
         self.player.report()
     }

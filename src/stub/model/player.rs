@@ -13,6 +13,8 @@ use super::{
 pub(crate) struct Report {
     /// Each with the index of the entry concerned, if there is one.
     pub problems: Vec<(Option<usize>, String)>,
+    /// Likewise for the entries that no request took.
+    pub unused: Vec<(Option<usize>, String)>,
     pub calls: Vec<ToolCall>,
 }
 
@@ -31,13 +33,13 @@ impl Player {
         self.report.problems.push((entry, problem));
     }
 
-    /// The report so far, with a problem for each entry that is still unused.
+    /// The report so far, with the entries that are still unused.
     pub(super) fn report(&self) -> Report {
         let mut report = self.report.clone();
         for (index, entry) in self.script.iter().enumerate() {
             if !self.used[index] && !entry.repeat {
                 let problem = format!("model entry {} of {} was never requested", index + 1, self.script.len());
-                report.problems.push((Some(index), problem));
+                report.unused.push((Some(index), problem));
             }
         }
         report

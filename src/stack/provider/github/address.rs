@@ -38,10 +38,7 @@ impl Host {
     /// Escapes each segment, so that none can add a segment or a query.
     pub(super) fn url(&self, segments: &[&str]) -> Url {
         let mut url = self.api.clone();
-        url.path_segments_mut()
-            .expect("an https URL has a path")
-            .pop_if_empty()
-            .extend(segments);
+        url.path_segments_mut().expect("an https URL has a path").pop_if_empty().extend(segments);
         url
     }
 
@@ -62,16 +59,13 @@ impl<'a> Repo<'a> {
         let is_valid = |part: &str| !matches!(part, "" | "." | "..") && is_made_of(part, "._-");
         match repo.split_once('/') {
             Some((owner, name)) if is_valid(owner) && is_valid(name) => Ok(Self { owner, name }),
-            _ => Err(Error::Invalid(format!(
-                "repo {repo:?} is not of the form owner/name"
-            ))),
+            _ => Err(Error::Invalid(format!("repo {repo:?} is not of the form owner/name"))),
         }
     }
 }
 
 fn is_made_of(text: &str, punctuation: &str) -> bool {
-    text.chars()
-        .all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+    text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
 }
 
 #[cfg(test)]
@@ -84,52 +78,27 @@ mod tests {
 
     #[test]
     fn only_enterprise_hosts_have_a_prefix() {
-        let url = |name| {
-            host(name)
-                .repo_url("Acme/.app", &["issues"])
-                .unwrap()
-                .to_string()
-        };
-        assert_eq!(
-            url("GitHub.com"),
-            "https://api.github.com/repos/Acme/.app/issues"
-        );
-        assert_eq!(
-            url("ghe.test:8443"),
-            "https://ghe.test:8443/api/v3/repos/Acme/.app/issues"
-        );
+        let url = |name| host(name).repo_url("Acme/.app", &["issues"]).unwrap().to_string();
+        assert_eq!(url("GitHub.com"), "https://api.github.com/repos/Acme/.app/issues");
+        assert_eq!(url("ghe.test:8443"), "https://ghe.test:8443/api/v3/repos/Acme/.app/issues");
     }
 
     #[test]
     fn a_host_is_not_a_url() {
-        for name in [
-            "",
-            "https://ghe.test",
-            "ghe.test/api",
-            "me@ghe.test",
-            "ghe.test:port",
-        ] {
+        for name in ["", "https://ghe.test", "ghe.test/api", "me@ghe.test", "ghe.test:port"] {
             assert!(name.parse::<Host>().is_err(), "{name}");
         }
     }
 
     #[test]
     fn malformed_repos_are_refused() {
-        for repo in [
-            "", "app", "a/", "/b", "a/b/c", "a/..", "../b", "a/b?x", "a/b#", "a/%2e", "a/b\n",
-        ] {
-            assert!(
-                matches!(Repo::parse(repo), Err(Error::Invalid(_))),
-                "{repo:?}"
-            );
+        for repo in ["", "app", "a/", "/b", "a/b/c", "a/..", "../b", "a/b?x", "a/b#", "a/%2e", "a/b\n"] {
+            assert!(matches!(Repo::parse(repo), Err(Error::Invalid(_))), "{repo:?}");
         }
     }
 
     #[test]
     fn segments_are_escaped() {
-        assert_eq!(
-            host("github.com").url(&["a/b?c#d"]).path(),
-            "/a%2Fb%3Fc%23d"
-        );
+        assert_eq!(host("github.com").url(&["a/b?c#d"]).path(), "/a%2Fb%3Fc%23d");
     }
 }

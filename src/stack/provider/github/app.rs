@@ -29,16 +29,15 @@ pub(crate) struct App {
 
 impl App {
     fn jwt(&self) -> Result<String> {
-        let key = EncodingKey::from_rsa_pem((self.key)()?.as_bytes())
-            .context("its key is not an RSA private key in PEM")?;
+        let key =
+            EncodingKey::from_rsa_pem((self.key)()?.as_bytes()).context("its key is not an RSA private key in PEM")?;
         let now = Timestamp::now().as_second();
         let claims = json!({
             "iat": now - JWT_BACKDATING_SECONDS,
             "exp": now + JWT_LIFETIME_SECONDS,
             "iss": self.id,
         });
-        jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key)
-            .context("its key cannot sign")
+        jsonwebtoken::encode(&Header::new(Algorithm::RS256), &claims, &key).context("its key cannot sign")
     }
 }
 
@@ -64,34 +63,23 @@ impl TokenSource {
     pub(super) fn new(host: &Host, app: App) -> Self {
         let installation = app.installation_id.to_string();
         let url = host.url(&["app", "installations", &installation, "access_tokens"]);
-        Self {
-            app,
-            url,
-            cached: Mutex::default(),
-        }
+        Self { app, url, cached: Mutex::default() }
     }
 
     pub(super) async fn get(&self, http: &reqwest::Client) -> Result<String> {
         // Held across the mint, so that concurrent callers share it.
         let mut cached = self.cached.lock().await;
-        if let Some(token) = cached
-            .as_ref()
-            .filter(|token| SystemTime::now() < token.renew_at)
-        {
+        if let Some(token) = cached.as_ref().filter(|token| SystemTime::now() < token.renew_at) {
             return Ok(token.value.clone());
         }
         let minted = self.mint(http).await;
-        let token =
-            minted.with_context(|| format!("cannot mint a token for App {}", self.app.id))?;
+        let token = minted.with_context(|| format!("cannot mint a token for App {}", self.app.id))?;
         Ok(cached.insert(token).value.clone())
     }
 
     /// Forgets `refused`, unless another caller has replaced it already.
     pub(super) async fn discard(&self, refused: &str) {
-        self.cached
-            .lock()
-            .await
-            .take_if(|token| token.value == refused);
+        self.cached.lock().await.take_if(|token| token.value == refused);
     }
 
     async fn mint(&self, http: &reqwest::Client) -> Result<Token> {
@@ -105,10 +93,7 @@ impl TokenSource {
         }
         let minted: Minted = serde_json::from_slice(&body).context("cannot decode the reply")?;
         ensure!(!minted.token.is_empty(), "the reply holds an empty token");
-        Ok(Token {
-            renew_at: renewal_time(minted.expires_at.as_deref(), SystemTime::now()),
-            value: minted.token,
-        })
+        Ok(Token { renew_at: renewal_time(minted.expires_at.as_deref(), SystemTime::now()), value: minted.token })
     }
 }
 
@@ -128,10 +113,7 @@ mod tests {
     #[test]
     fn renewal_precedes_expiry_which_defaults_to_an_hour() {
         let minute = |count| SystemTime::UNIX_EPOCH + Duration::from_mins(count);
-        assert_eq!(
-            renewal_time(Some("1970-01-01T00:30:00Z"), minute(10)),
-            minute(25)
-        );
+        assert_eq!(renewal_time(Some("1970-01-01T00:30:00Z"), minute(10)), minute(25));
         for unusable in [None, Some("soon"), Some("1970-01-01T00:01:00Z")] {
             assert_eq!(renewal_time(unusable, minute(10)), minute(65));
         }

@@ -34,11 +34,7 @@ impl Client {
             Some(ca) => http::trusting_only(ca, configure)?,
             None => http::trusting_system(configure)?,
         };
-        Ok(Self {
-            http,
-            tokens: TokenSource::new(host, app),
-            gate: Gate::default(),
-        })
+        Ok(Self { http, tokens: TokenSource::new(host, app), gate: Gate::default() })
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<Reply<T>> {
@@ -51,10 +47,7 @@ impl Client {
         url: Url,
         body: &impl Serialize,
     ) -> Result<T> {
-        Ok(self
-            .send(self.http.request(method, url).json(body))
-            .await?
-            .body)
+        Ok(self.send(self.http.request(method, url).json(body)).await?.body)
     }
 
     async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<Reply<T>> {
@@ -62,20 +55,11 @@ impl Client {
             return Err(Error::RateLimited { retry_after });
         }
         let token = self.tokens.get(&self.http).await?;
-        let response = request
-            .bearer_auth(&token)
-            .send()
-            .await
-            .context("cannot reach GitHub")?;
+        let response = request.bearer_auth(&token).send().await.context("cannot reach GitHub")?;
         let status = response.status();
         let has_next = has_next(response.headers());
-        let closed_for = self
-            .gate
-            .observe(status, response.headers(), SystemTime::now());
-        let body = response
-            .bytes()
-            .await
-            .context("cannot read GitHub's reply")?;
+        let closed_for = self.gate.observe(status, response.headers(), SystemTime::now());
+        let body = response.bytes().await.context("cannot read GitHub's reply")?;
         if status.is_success() {
             let body = serde_json::from_slice(&body).context("cannot decode GitHub's reply")?;
             return Ok(Reply { body, has_next });
@@ -92,23 +76,11 @@ impl Client {
 
 fn configure(builder: ClientBuilder) -> ClientBuilder {
     let mut headers = HeaderMap::new();
-    headers.insert(
-        ACCEPT,
-        HeaderValue::from_static("application/vnd.github+json"),
-    );
-    headers.insert(
-        "x-github-api-version",
-        HeaderValue::from_static("2022-11-28"),
-    );
-    builder
-        .default_headers(headers)
-        .https_only(true)
-        .timeout(TIMEOUT)
+    headers.insert(ACCEPT, HeaderValue::from_static("application/vnd.github+json"));
+    headers.insert("x-github-api-version", HeaderValue::from_static("2022-11-28"));
+    builder.default_headers(headers).https_only(true).timeout(TIMEOUT)
 }
 
 fn has_next(headers: &HeaderMap) -> bool {
-    headers.get_all(LINK).iter().any(|link| {
-        link.to_str()
-            .is_ok_and(|link| link.contains(r#"rel="next""#))
-    })
+    headers.get_all(LINK).iter().any(|link| link.to_str().is_ok_and(|link| link.contains(r#"rel="next""#)))
 }

@@ -18,27 +18,17 @@ pub(super) struct Gate {
 impl Gate {
     pub(super) fn closed_for(&self, now: SystemTime) -> Option<Duration> {
         let reopens_at = (*self.reopens_at.lock())?;
-        reopens_at
-            .duration_since(now)
-            .ok()
-            .filter(|wait| !wait.is_zero())
+        reopens_at.duration_since(now).ok().filter(|wait| !wait.is_zero())
     }
 
     /// Closes the gate if this reply calls for it, and then says for how long.
-    pub(super) fn observe(
-        &self,
-        status: StatusCode,
-        headers: &HeaderMap,
-        now: SystemTime,
-    ) -> Option<Duration> {
+    pub(super) fn observe(&self, status: StatusCode, headers: &HeaderMap, now: SystemTime) -> Option<Duration> {
         let text = |name| headers.get(name)?.to_str().ok();
         let number = |name| text(name)?.parse::<u64>().ok();
         let remaining = number("x-ratelimit-remaining");
         let retry_after = text("retry-after");
         let closes = match status {
-            StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS => {
-                retry_after.is_some() || remaining == Some(0)
-            }
+            StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS => retry_after.is_some() || remaining == Some(0),
             _ => status.is_success() && remaining.is_some_and(|left| left <= RESERVE),
         };
         if !closes {
@@ -50,11 +40,7 @@ impl Gate {
         });
         let reset = number("x-ratelimit-reset")
             .and_then(|seconds| SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(seconds)));
-        let until = [asked, reset]
-            .into_iter()
-            .flatten()
-            .find(|time| *time >= now)
-            .unwrap_or(now + DEFAULT_CLOSURE);
+        let until = [asked, reset].into_iter().flatten().find(|time| *time >= now).unwrap_or(now + DEFAULT_CLOSURE);
         // Replies can arrive out of order, so a closure is never shortened.
         let mut reopens_at = self.reopens_at.lock();
         *reopens_at = (*reopens_at).max(Some(until));
@@ -72,10 +58,7 @@ mod tests {
     /// The seconds for which one reply, seen at second 1000, closes a gate.
     fn closure(status: u16, headers: &[(&str, &str)]) -> Option<u64> {
         let now = SystemTime::UNIX_EPOCH + Duration::from_secs(1000);
-        let headers = headers
-            .iter()
-            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
-            .collect();
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
         let gate = Gate::default();
         let wait = gate.observe(StatusCode::from_u16(status).unwrap(), &headers, now);
         assert_eq!(gate.closed_for(now), wait);
@@ -91,23 +74,14 @@ mod tests {
 
     #[test]
     fn retry_after_is_preferred() {
-        assert_eq!(
-            closure(403, &[("retry-after", "7"), (REMAINING, "0"), RESET]),
-            Some(7)
-        );
-        assert_eq!(
-            closure(429, &[("retry-after", "Thu, 01 Jan 1970 00:17:00 GMT")]),
-            Some(20)
-        );
+        assert_eq!(closure(403, &[("retry-after", "7"), (REMAINING, "0"), RESET]), Some(7));
+        assert_eq!(closure(429, &[("retry-after", "Thu, 01 Jan 1970 00:17:00 GMT")]), Some(20));
     }
 
     #[test]
     fn an_unusable_time_closes_it_for_a_minute() {
         assert_eq!(closure(403, &[(REMAINING, "0")]), Some(60));
-        assert_eq!(
-            closure(429, &[("retry-after", "18446744073709551615")]),
-            Some(60)
-        );
+        assert_eq!(closure(429, &[("retry-after", "18446744073709551615")]), Some(60));
     }
 
     #[test]

@@ -15,8 +15,7 @@ pub(crate) use self::address::{Host, Repo};
 pub(crate) use self::app::App;
 use self::client::Client;
 use super::{
-    Artifact, Comment, Error, Forge, Issue, IssueFilter, NewIssue, NewPullRequest, Result, State,
-    StateChange,
+    Artifact, Comment, Error, Forge, Issue, IssueFilter, NewIssue, NewPullRequest, Result, State, StateChange,
 };
 
 pub(crate) struct GitHub {
@@ -42,11 +41,7 @@ impl GitHub {
 impl Forge for GitHub {
     async fn create_issue(&self, repo: &str, issue: NewIssue) -> Result<Artifact> {
         let url = self.host.repo_url(repo, &["issues"])?;
-        let body = wire::NewIssue {
-            title: issue.title,
-            body: issue.body,
-            labels: issue.labels,
-        };
+        let body = wire::NewIssue { title: issue.title, body: issue.body, labels: issue.labels };
         let created: wire::Artifact = self.client.write(Method::POST, url, &body).await?;
         Ok(created.into())
     }
@@ -55,9 +50,7 @@ impl Forge for GitHub {
         let url = self.host.repo_url(repo, &["issues", &number.to_string()])?;
         let issue: wire::Issue = self.client.get(url).await?.body;
         if issue.is_pull_request() {
-            return Err(Error::Invalid(format!(
-                "#{number} is a pull request, not an issue"
-            )));
+            return Err(Error::Invalid(format!("#{number} is a pull request, not an issue")));
         }
         Ok(issue.into())
     }
@@ -67,8 +60,7 @@ impl Forge for GitHub {
         for number in 1u32.. {
             let mut url = self.host.repo_url(repo, &["issues"])?;
             if !filter.labels.is_empty() {
-                url.query_pairs_mut()
-                    .append_pair("labels", &filter.labels.join(","));
+                url.query_pairs_mut().append_pair("labels", &filter.labels.join(","));
             }
             url.query_pairs_mut()
                 .append_pair("page", &number.to_string())
@@ -76,12 +68,7 @@ impl Forge for GitHub {
                 .append_pair("state", filter.state.map_or("all", State::as_str));
             let page = self.client.get::<Vec<wire::Issue>>(url).await?;
             let is_last = !page.has_next || page.body.is_empty();
-            issues.extend(
-                page.body
-                    .into_iter()
-                    .filter(|row| !row.is_pull_request())
-                    .map(Issue::from),
-            );
+            issues.extend(page.body.into_iter().filter(|row| !row.is_pull_request()).map(Issue::from));
             issues.truncate(filter.limit);
             if is_last {
                 break;
@@ -91,33 +78,20 @@ impl Forge for GitHub {
     }
 
     async fn comment_on_issue(&self, repo: &str, number: u32, body: String) -> Result<Comment> {
-        let url = self
-            .host
-            .repo_url(repo, &["issues", &number.to_string(), "comments"])?;
+        let url = self.host.repo_url(repo, &["issues", &number.to_string(), "comments"])?;
         let body = wire::NewComment { body };
         let comment: wire::Comment = self.client.write(Method::POST, url, &body).await?;
-        Ok(Comment {
-            url: comment.html_url,
-        })
+        Ok(Comment { url: comment.html_url })
     }
 
-    async fn transition_issue(
-        &self,
-        repo: &str,
-        number: u32,
-        change: StateChange,
-    ) -> Result<Issue> {
+    async fn transition_issue(&self, repo: &str, number: u32, change: StateChange) -> Result<Issue> {
         if change.workflow_state.is_some() {
-            return Err(Error::Invalid(
-                "workflow_state applies to Linear only".to_owned(),
-            ));
+            return Err(Error::Invalid("workflow_state applies to Linear only".to_owned()));
         }
         let url = self.host.repo_url(repo, &["issues", &number.to_string()])?;
         let body = wire::StateChange {
             state: change.state,
-            state_reason: change
-                .close_reason
-                .filter(|_| change.state == State::Closed),
+            state_reason: change.close_reason.filter(|_| change.state == State::Closed),
         };
         let issue: wire::Issue = self.client.write(Method::PATCH, url, &body).await?;
         Ok(issue.into())
@@ -129,13 +103,8 @@ impl Forge for GitHub {
             Some(base) => base,
             None => self.default_branch(repo).await?,
         };
-        let body = wire::NewPullRequest {
-            title: pull.title,
-            body: pull.body,
-            head: pull.head,
-            base,
-            draft: pull.draft,
-        };
+        let body =
+            wire::NewPullRequest { title: pull.title, body: pull.body, head: pull.head, base, draft: pull.draft };
         let created: wire::Artifact = self.client.write(Method::POST, url, &body).await?;
         Ok(created.into())
     }

@@ -32,11 +32,7 @@ pub(super) fn explanation(body: &[u8]) -> String {
         Value::Array(errors) => errors.iter().map(detail).collect(),
         error => vec![detail(error)],
     };
-    if details.is_empty() {
-        message.to_owned()
-    } else {
-        format!("{message}: {}", details.join("; "))
-    }
+    if details.is_empty() { message.to_owned() } else { format!("{message}: {}", details.join("; ")) }
 }
 
 fn detail(error: &Value) -> String {
@@ -62,39 +58,23 @@ mod tests {
         let body = r#"{"message": "Validation Failed", "errors": [
             {"field": "head", "code": "invalid"}, {"code": "custom", "message": "No commits"}, "plain"
         ]}"#;
-        let Error::Invalid(message) = refusal(422, body) else {
-            panic!("wrong kind")
-        };
-        assert_eq!(
-            message,
-            "Validation Failed: head: invalid; No commits; plain"
-        );
+        let Error::Invalid(message) = refusal(422, body) else { panic!("wrong kind") };
+        assert_eq!(message, "Validation Failed: head: invalid; No commits; plain");
     }
 
     #[test]
     fn a_403_is_a_rate_limit_or_a_missing_resource() {
         let secondary = r#"{"message": "You have exceeded a secondary rate limit."}"#;
         assert!(matches!(refusal(403, secondary), Error::RateLimited { .. }));
-        assert!(matches!(
-            refusal(403, r#"{"message": "Not accessible"}"#),
-            Error::NotFound(_)
-        ));
+        assert!(matches!(refusal(403, r#"{"message": "Not accessible"}"#), Error::NotFound(_)));
         let announced = classify(StatusCode::FORBIDDEN, b"", Some(Duration::from_secs(1)));
-        assert!(matches!(
-            announced,
-            Error::RateLimited {
-                retry_after: Some(_)
-            }
-        ));
+        assert!(matches!(announced, Error::RateLimited { retry_after: Some(_) }));
     }
 
     #[test]
     fn the_status_decides_when_the_body_is_not_json() {
         assert!(matches!(refusal(404, ""), Error::NotFound(_)));
-        assert!(matches!(
-            refusal(429, ""),
-            Error::RateLimited { retry_after: None }
-        ));
+        assert!(matches!(refusal(429, ""), Error::RateLimited { retry_after: None }));
         for status in [400, 401, 502] {
             assert!(matches!(refusal(status, "<html>"), Error::Other(_)));
         }

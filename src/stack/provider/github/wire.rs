@@ -52,10 +52,7 @@ pub(super) struct Artifact {
 
 impl From<Artifact> for provider::Artifact {
     fn from(artifact: Artifact) -> Self {
-        Self {
-            number: artifact.number,
-            url: artifact.html_url,
-        }
+        Self { number: artifact.number, url: artifact.html_url }
     }
 }
 
@@ -98,9 +95,7 @@ impl From<Issue> for provider::Issue {
             state: issue.state,
             url: issue.html_url,
             // GitHub's own name for a deleted account.
-            author: issue
-                .user
-                .map_or_else(|| "ghost".to_owned(), |user| user.login),
+            author: issue.user.map_or_else(|| "ghost".to_owned(), |user| user.login),
             labels: issue.labels.into_iter().map(|label| label.name).collect(),
         }
     }

@@ -20,12 +20,7 @@ pub(super) struct CallError {
 
 impl CallError {
     pub(super) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        Self {
-            code,
-            message: message.into(),
-            retry_after: None,
-            withheld_cause: None,
-        }
+        Self { code, message: message.into(), retry_after: None, withheld_cause: None }
     }
 
     pub(super) fn invalid(message: impl Into<String>) -> Self {
@@ -35,10 +30,7 @@ impl CallError {
     /// Says what the forge has done, so that the agent does not do it again.
     pub(super) fn unrecorded(done: &str, error: store::Error) -> Self {
         let Self { code, message, .. } = error.into();
-        Self::new(
-            code,
-            format!("{done}, but that could not be recorded: {message}"),
-        )
+        Self::new(code, format!("{done}, but that could not be recorded: {message}"))
     }
 }
 
@@ -46,14 +38,12 @@ impl From<provider::Error> for CallError {
     fn from(error: provider::Error) -> Self {
         match error {
             provider::Error::Invalid(message) => Self::invalid(message),
-            provider::Error::NotFound(cause) => Self {
-                withheld_cause: Some(cause),
-                ..Self::new(ErrorCode::NotFound, NOT_FOUND)
-            },
-            provider::Error::RateLimited { retry_after } => Self {
-                retry_after,
-                ..Self::new(ErrorCode::ResourceExhausted, error.to_string())
-            },
+            provider::Error::NotFound(cause) => {
+                Self { withheld_cause: Some(cause), ..Self::new(ErrorCode::NotFound, NOT_FOUND) }
+            }
+            provider::Error::RateLimited { retry_after } => {
+                Self { retry_after, ..Self::new(ErrorCode::ResourceExhausted, error.to_string()) }
+            }
             provider::Error::Other(cause) => Self::new(ErrorCode::Internal, format!("{cause:#}")),
         }
     }
@@ -83,9 +73,7 @@ impl From<CallError> for ForgeError {
 impl fmt::Display for CallError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}: {}", self.code.name(), self.message)?;
-        self.withheld_cause
-            .iter()
-            .try_for_each(|cause| write!(formatter, ": {cause}"))
+        self.withheld_cause.iter().try_for_each(|cause| write!(formatter, ": {cause}"))
     }
 }
 
@@ -108,18 +96,14 @@ mod tests {
 
     #[test]
     fn an_internal_error_keeps_its_causes() {
-        let error = in_band(provider::Error::Other(
-            anyhow!("bad certificate").context("no mint"),
-        ));
+        let error = in_band(provider::Error::Other(anyhow!("bad certificate").context("no mint")));
         assert_eq!(error.code(), ErrorCode::Internal);
         assert_eq!(error.message, "no mint: bad certificate");
     }
 
     #[test]
     fn a_long_wait_is_clamped() {
-        let error = in_band(provider::Error::RateLimited {
-            retry_after: Some(Duration::MAX),
-        });
+        let error = in_band(provider::Error::RateLimited { retry_after: Some(Duration::MAX) });
         assert_eq!(error.code(), ErrorCode::ResourceExhausted);
         assert_eq!(error.retry_after_ms, u32::MAX);
     }

@@ -30,37 +30,24 @@ pub(super) struct ForgeService {
 
 impl ForgeService {
     pub(super) fn new(registry: Registry, store: Store) -> Self {
-        Self {
-            registry,
-            store,
-            creates: KeyLocks::default(),
-        }
+        Self { registry, store, creates: KeyLocks::default() }
     }
 
     pub(super) async fn call(&self, caller: &Caller, call: ForgeCall) -> ForgeResult {
         let call_id = call.call_id.clone();
         let outcome = self.dispatch(caller, call).await.unwrap_or_else(|error| {
-            eprintln!(
-                "forge call {call_id:?} of {} failed: {error}",
-                caller.agent.handle
-            );
+            eprintln!("forge call {call_id:?} of {} failed: {error}", caller.agent.handle);
             Outcome::Error(error.into())
         });
-        ForgeResult {
-            call_id,
-            outcome: Some(outcome),
-        }
+        ForgeResult { call_id, outcome: Some(outcome) }
     }
 
     async fn dispatch(&self, caller: &Caller, call: ForgeCall) -> Result<Outcome, CallError> {
-        let operation = call
-            .operation
-            .ok_or_else(|| CallError::invalid("the call has no operation"))?;
+        let operation = call.operation.ok_or_else(|| CallError::invalid("the call has no operation"))?;
         if call.repo.trim().is_empty() {
             return Err(CallError::invalid("repo is empty"));
         }
-        let provider = Provider::try_from(call.provider)
-            .map_err(|_| CallError::invalid("unknown provider"))?;
+        let provider = Provider::try_from(call.provider).map_err(|_| CallError::invalid("unknown provider"))?;
         let scope = Scope {
             service: self,
             caller,

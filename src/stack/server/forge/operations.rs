@@ -5,9 +5,7 @@ use super::registry::Target;
 use super::{Caller, ForgeService, stamp};
 use crate::stack::proto::forge_result::Outcome;
 use crate::stack::proto::{self, ArtifactKind};
-use crate::stack::provider::{
-    self, Artifact, IssueFilter, NewIssue, NewPullRequest, State, StateChange,
-};
+use crate::stack::provider::{self, Artifact, IssueFilter, NewIssue, NewPullRequest, State, StateChange};
 use crate::stack::server::store::Coordinate;
 
 const DEFAULT_LIST_LIMIT: u32 = 30;
@@ -26,21 +24,13 @@ pub(super) struct Scope<'a> {
 
 impl Scope<'_> {
     pub(super) async fn create_issue(&self, request: proto::CreateIssue) -> Result<Outcome> {
-        let issue = NewIssue {
-            title: request.title,
-            body: self.stamped(&request.body)?,
-            labels: request.labels,
-        };
+        let issue = NewIssue { title: request.title, body: self.stamped(&request.body)?, labels: request.labels };
         let create = self.target.client.create_issue(self.repo, issue);
         self.create_once(ArtifactKind::Issue, create).await
     }
 
     pub(super) async fn get_issue(&self, request: proto::GetIssue) -> Result<Outcome> {
-        let issue = self
-            .target
-            .client
-            .get_issue(self.repo, request.number)
-            .await?;
+        let issue = self.target.client.get_issue(self.repo, request.number).await?;
         Ok(Outcome::Issue(self.present(issue)))
     }
 
@@ -52,64 +42,34 @@ impl Scope<'_> {
         };
         let limit = request.limit.unwrap_or(DEFAULT_LIST_LIMIT);
         if !(1..=MAX_LIST_LIMIT).contains(&limit) {
-            return Err(CallError::invalid(format!(
-                "limit must be from 1 to {MAX_LIST_LIMIT}"
-            )));
+            return Err(CallError::invalid(format!("limit must be from 1 to {MAX_LIST_LIMIT}")));
         }
-        let filter = IssueFilter {
-            state,
-            labels: request.labels,
-            limit: limit as usize,
-        };
+        let filter = IssueFilter { state, labels: request.labels, limit: limit as usize };
         let issues = self.target.client.list_issues(self.repo, filter).await?;
-        let issues = issues
-            .into_iter()
-            .map(|issue| self.present(issue))
-            .collect();
+        let issues = issues.into_iter().map(|issue| self.present(issue)).collect();
         Ok(Outcome::Issues(proto::IssueList { issues }))
     }
 
     pub(super) async fn comment_on_issue(&self, request: proto::CommentOnIssue) -> Result<Outcome> {
         let number = request.number;
         let comment_body = self.stamped(&request.body)?;
-        let comment = self
-            .target
-            .client
-            .comment_on_issue(self.repo, number, comment_body)
-            .await?;
-        Ok(Outcome::Comment(proto::Comment {
-            number,
-            url: comment.url,
-        }))
+        let comment = self.target.client.comment_on_issue(self.repo, number, comment_body).await?;
+        Ok(Outcome::Comment(proto::Comment { number, url: comment.url }))
     }
 
-    pub(super) async fn transition_issue(
-        &self,
-        request: proto::TransitionIssueState,
-    ) -> Result<Outcome> {
+    pub(super) async fn transition_issue(&self, request: proto::TransitionIssueState) -> Result<Outcome> {
         let state: State = request.state.parse()?;
         let change = StateChange {
             state,
-            close_reason: request
-                .close_reason
-                .as_deref()
-                .map(str::parse)
-                .transpose()?,
+            close_reason: request.close_reason.as_deref().map(str::parse).transpose()?,
             workflow_state: request.workflow_state,
         };
-        let issue = self
-            .target
-            .client
-            .transition_issue(self.repo, request.number, change)
-            .await?;
+        let issue = self.target.client.transition_issue(self.repo, request.number, change).await?;
         self.remember_transition(request.number, state).await?;
         Ok(Outcome::Issue(self.present(issue)))
     }
 
-    pub(super) async fn create_pull_request(
-        &self,
-        request: proto::CreatePullRequest,
-    ) -> Result<Outcome> {
+    pub(super) async fn create_pull_request(&self, request: proto::CreatePullRequest) -> Result<Outcome> {
         let pull = NewPullRequest {
             title: request.title,
             body: self.stamped(&request.body)?,
@@ -150,33 +110,19 @@ impl Scope<'_> {
     async fn remember_authorship(&self, kind: ArtifactKind, number: u32) -> Result<()> {
         let Caller { agent, session_id } = self.caller;
         let coordinate = self.coordinate(kind, number);
-        let stored = self
-            .service
-            .store
-            .record_authorship(&coordinate, agent, session_id, self.key)
-            .await;
+        let stored = self.service.store.record_authorship(&coordinate, agent, session_id, self.key).await;
         stored.map_err(|error| CallError::unrecorded(&format!("#{number} was created"), error))
     }
 
     async fn remember_transition(&self, number: u32, state: State) -> Result<()> {
         let state = state.as_str();
         let coordinate = self.coordinate(ArtifactKind::Issue, number);
-        let stored = self
-            .service
-            .store
-            .record_transition(&coordinate, state, &self.caller.agent)
-            .await;
+        let stored = self.service.store.record_transition(&coordinate, state, &self.caller.agent).await;
         stored.map_err(|error| CallError::unrecorded(&format!("#{number} is now {state}"), error))
     }
 
     fn coordinate(&self, kind: ArtifactKind, number: u32) -> Coordinate<'_> {
-        Coordinate {
-            provider: self.target.provider,
-            host: &self.target.host,
-            repo: self.repo,
-            kind,
-            number,
-        }
+        Coordinate { provider: self.target.provider, host: &self.target.host, repo: self.repo, kind, number }
     }
 
     fn stamped(&self, body: &str) -> Result<String> {

@@ -25,38 +25,18 @@ pub(super) struct Target {
 
 impl Registry {
     /// The first host added for a provider is its default.
-    pub(crate) fn add(
-        &mut self,
-        provider: Provider,
-        host: &str,
-        role: Role,
-        client: impl Forge + 'static,
-    ) {
-        self.targets.push(Target {
-            provider,
-            host: host.to_owned(),
-            role,
-            client: Box::new(client),
-        });
+    pub(crate) fn add(&mut self, provider: Provider, host: &str, role: Role, client: impl Forge + 'static) {
+        self.targets.push(Target { provider, host: host.to_owned(), role, client: Box::new(client) });
     }
 
     /// An empty `host` is the provider's default.
-    pub(super) fn resolve(
-        &self,
-        provider: Provider,
-        host: &str,
-        role: Role,
-    ) -> Result<&Target, CallError> {
+    pub(super) fn resolve(&self, provider: Provider, host: &str, role: Role) -> Result<&Target, CallError> {
         self.targets
             .iter()
             .filter(|target| target.provider == provider && target.role == role)
             .find(|target| host.is_empty() || target.host.eq_ignore_ascii_case(host))
             .ok_or_else(|| {
-                let place = if host.is_empty() {
-                    String::new()
-                } else {
-                    format!(" at {host}")
-                };
+                let place = if host.is_empty() { String::new() } else { format!(" at {host}") };
                 let message = format!("no {} forge is configured{place}", provider.name());
                 CallError::new(ErrorCode::NotFound, message)
             })

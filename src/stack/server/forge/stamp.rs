@@ -18,13 +18,9 @@ const COMMENT: &str = r"<!--\s*compass:owner(?s:.*?)-->";
 const BANNER: &str = r"🧭 Written by [^\n]*\n\r?\n---(?:(?:\r?\n){1,2}|\z)";
 
 static ONE_VALUE: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{VALUE}$")));
-static ANY_STAMP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(&format!(r"{COMMENT}(?:\r?\n(?:{BANNER})?)?")));
-static VALID_STAMP: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(&format!(
-        "^<!-- compass:owner v1 agent=({VALUE}) owner={VALUE} session={VALUE} -->"
-    ))
-});
+static ANY_STAMP: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"{COMMENT}(?:\r?\n(?:{BANNER})?)?")));
+static VALID_STAMP: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!("^<!-- compass:owner v1 agent=({VALUE}) owner={VALUE} session={VALUE} -->")));
 
 fn pattern(source: &str) -> Regex {
     Regex::new(source).expect("a valid pattern")
@@ -35,20 +31,9 @@ pub(crate) fn is_stampable(value: &str) -> bool {
 }
 
 /// `body` under a stamp, which replaces any that it had.
-pub(super) fn apply(
-    agent: &str,
-    owner: &str,
-    session: &str,
-    body: &str,
-) -> Result<String, CallError> {
-    if let Some(value) = [agent, owner, session]
-        .into_iter()
-        .find(|value| !is_stampable(value))
-    {
-        return Err(CallError::new(
-            ErrorCode::Internal,
-            format!("{value:?} cannot go in an owner stamp"),
-        ));
+pub(super) fn apply(agent: &str, owner: &str, session: &str, body: &str) -> Result<String, CallError> {
+    if let Some(value) = [agent, owner, session].into_iter().find(|value| !is_stampable(value)) {
+        return Err(CallError::new(ErrorCode::Internal, format!("{value:?} cannot go in an owner stamp")));
     }
     let stamp = format!(
         "<!-- compass:owner v1 agent={agent} owner={owner} session={session} -->\n\
@@ -58,10 +43,7 @@ pub(super) fn apply(
     let cleaned = (body.len() <= MAX_UNSTRIPPED_BYTES).then(|| strip(body));
     match cleaned {
         Some(cleaned) if cleaned.len() <= room => Ok(stamp + &cleaned),
-        _ => Err(CallError::invalid(format!(
-            "the body is {} bytes; shorten it to {room}",
-            body.len()
-        ))),
+        _ => Err(CallError::invalid(format!("the body is {} bytes; shorten it to {room}", body.len()))),
     }
 }
 

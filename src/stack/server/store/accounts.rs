@@ -23,9 +23,7 @@ impl Store {
                    SELECT $1, id FROM accounts WHERE handle = $2 AND owner_user_id IS NULL
                    RETURNING id";
         let Some(row) = transaction.query_opt(sql, &[&handle, &owner]).await? else {
-            return Err(Error::Conflict(format!(
-                "{owner} is an agent, and an owner must be a user"
-            )));
+            return Err(Error::Conflict(format!("{owner} is an agent, and an owner must be a user")));
         };
         transaction.commit().await?;
         Ok(row.get("id"))
@@ -51,18 +49,12 @@ impl Store {
 
     /// False if there is no such runner.
     pub(crate) async fn remove_runner(&self, id: &str) -> Result<bool> {
-        Ok(self
-            .execute("DELETE FROM runners WHERE id = $1", &[&id])
-            .await?
-            == 1)
+        Ok(self.execute("DELETE FROM runners WHERE id = $1", &[&id]).await? == 1)
     }
 
     pub(crate) async fn runner_with_token(&self, token: &str) -> Result<Option<String>> {
         let sql = "SELECT id FROM runners WHERE token_sha256 = $1";
-        Ok(self
-            .row(sql, &[&digest(token)])
-            .await?
-            .map(|row| row.get("id")))
+        Ok(self.row(sql, &[&digest(token)]).await?.map(|row| row.get("id")))
     }
 }
 

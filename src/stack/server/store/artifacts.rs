@@ -55,9 +55,7 @@ impl Store {
                    ON CONFLICT (provider, host, repo, kind, number) DO UPDATE
                    SET state = $6, agent_account_id = $7, written_at_unix_ms = $8,
                        consumed_at_unix_ms = NULL";
-        self.row_at(coordinate, sql, &[&state, &agent.id, &now_unix_ms()])
-            .await
-            .map(drop)
+        self.row_at(coordinate, sql, &[&state, &agent.id, &now_unix_ms()]).await.map(drop)
     }
 
     /// The handle of the agent that made this transition. One statement, so one caller gets it.
@@ -74,27 +72,17 @@ impl Store {
                      AND accounts.id = agent_account_id
                    RETURNING accounts.handle";
         let rest: Parameters = &[&state, &fresh_since_unix_ms, &now_unix_ms()];
-        Ok(self
-            .row_at(coordinate, sql, rest)
-            .await?
-            .map(|row| row.get("handle")))
+        Ok(self.row_at(coordinate, sql, rest).await?.map(|row| row.get("handle")))
     }
 
     pub(crate) async fn add_ingestion_targets(&self, host: &str, repos: &[String]) -> Result<()> {
         let sql = "INSERT INTO forge_ingestion_targets (provider, host, repo)
                    SELECT $1, $2, unnest($3::text[]) ON CONFLICT DO NOTHING";
-        self.execute(sql, &[&Provider::Github.name(), &host, &repos])
-            .await
-            .map(drop)
+        self.execute(sql, &[&Provider::Github.name(), &host, &repos]).await.map(drop)
     }
 
     /// Runs `sql` with the coordinate as `$1` to `$5`, followed by `rest`.
-    async fn row_at(
-        &self,
-        at: &Coordinate<'_>,
-        sql: &str,
-        rest: Parameters<'_>,
-    ) -> Result<Option<Row>> {
+    async fn row_at(&self, at: &Coordinate<'_>, sql: &str, rest: Parameters<'_>) -> Result<Option<Row>> {
         let (provider, kind, number) = (at.provider.name(), at.kind.name(), i64::from(at.number));
         let first: Parameters = &[&provider, &at.host, &at.repo, &kind, &number];
         self.row(sql, &[first, rest].concat()).await
@@ -103,9 +91,7 @@ impl Store {
 
 fn repeat(row: &Row) -> anyhow::Result<Created> {
     Ok(Created {
-        kind: ArtifactKind::from_name(row.get("kind"))
-            .context("unknown kind of artifact")?
-            .into(),
+        kind: ArtifactKind::from_name(row.get("kind")).context("unknown kind of artifact")?.into(),
         repo: row.get("repo"),
         number: row.get::<_, i64>("number").try_into()?,
         url: String::new(),

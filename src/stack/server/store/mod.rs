@@ -17,10 +17,7 @@ pub(super) use self::accounts::Agent;
 pub(super) use self::artifacts::Coordinate;
 
 /// Append only: a migration's position is its version.
-const MIGRATIONS: &[&str] = &[
-    include_str!("migrations/0001_accounts.sql"),
-    include_str!("migrations/0002_forge.sql"),
-];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_accounts.sql"), include_str!("migrations/0002_forge.sql")];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -79,9 +76,7 @@ impl Store {
         if config.get_connect_timeout().is_none() {
             config.connect_timeout(CONNECT_TIMEOUT);
         }
-        let store = Self {
-            pool: Pool::builder(Manager::new(config, NoTls)).build()?,
-        };
+        let store = Self { pool: Pool::builder(Manager::new(config, NoTls)).build()? };
         store.migrate().await?;
         Ok(store)
     }
@@ -95,19 +90,11 @@ impl Store {
                  CREATE TABLE IF NOT EXISTS schema_migrations (version bigint PRIMARY KEY)",
             )
             .await?;
-        let applied = transaction
-            .query("SELECT version FROM schema_migrations", &[])
-            .await?
-            .len();
-        ensure!(
-            applied <= MIGRATIONS.len(),
-            "its schema is newer than this program; upgrade the program"
-        );
+        let applied = transaction.query("SELECT version FROM schema_migrations", &[]).await?.len();
+        ensure!(applied <= MIGRATIONS.len(), "its schema is newer than this program; upgrade the program");
         for (version, sql) in (1i64..).zip(MIGRATIONS).skip(applied) {
             transaction.batch_execute(sql).await?;
-            transaction
-                .execute("INSERT INTO schema_migrations VALUES ($1)", &[&version])
-                .await?;
+            transaction.execute("INSERT INTO schema_migrations VALUES ($1)", &[&version]).await?;
         }
         Ok(transaction.commit().await?)
     }
@@ -115,16 +102,12 @@ impl Store {
     /// The number of rows changed.
     async fn execute(&self, sql: &str, parameters: Parameters<'_>) -> Result<u64> {
         let client = self.pool.get().await?;
-        Ok(client
-            .execute(&client.prepare_cached(sql).await?, parameters)
-            .await?)
+        Ok(client.execute(&client.prepare_cached(sql).await?, parameters).await?)
     }
 
     async fn rows(&self, sql: &str, parameters: Parameters<'_>) -> Result<Vec<Row>> {
         let client = self.pool.get().await?;
-        Ok(client
-            .query(&client.prepare_cached(sql).await?, parameters)
-            .await?)
+        Ok(client.query(&client.prepare_cached(sql).await?, parameters).await?)
     }
 
     async fn row(&self, sql: &str, parameters: Parameters<'_>) -> Result<Option<Row>> {

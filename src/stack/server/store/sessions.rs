@@ -12,20 +12,14 @@ impl Store {
     }
 
     pub(crate) async fn has_session(&self, id: &str) -> Result<bool> {
-        Ok(self
-            .row("SELECT FROM sessions WHERE id = $1", &[&id])
-            .await?
-            .is_some())
+        Ok(self.row("SELECT FROM sessions WHERE id = $1", &[&id]).await?.is_some())
     }
 
     pub(crate) async fn append_event(&self, session: &str, event: &Event) -> Result<()> {
         // PostgreSQL's text cannot hold NUL, which a model or an issue may.
         let [tool, text] = [&event.tool, &event.text].map(|text| text.replace('\0', "\u{fffd}"));
-        let sql =
-            "INSERT INTO session_events (session_id, kind, tool, text) VALUES ($1, $2, $3, $4)";
-        self.execute(sql, &[&session, &event.kind().name(), &tool, &text])
-            .await
-            .map(drop)
+        let sql = "INSERT INTO session_events (session_id, kind, tool, text) VALUES ($1, $2, $3, $4)";
+        self.execute(sql, &[&session, &event.kind().name(), &tool, &text]).await.map(drop)
     }
 
     /// The events numbered above `seq`, in order, each with its number.
@@ -35,8 +29,8 @@ impl Store {
         let mut events = Vec::new();
         for row in self.rows(sql, &[&session, &seq]).await? {
             let kind = row.get("kind");
-            let kind = EventKind::from_name(kind)
-                .ok_or_else(|| Error::Other(anyhow!("unknown kind of event {kind:?}")))?;
+            let kind =
+                EventKind::from_name(kind).ok_or_else(|| Error::Other(anyhow!("unknown kind of event {kind:?}")))?;
             let event = Event::of_tool(kind, row.get("tool"), row.get::<_, &str>("text"));
             events.push((row.get("seq"), event));
         }

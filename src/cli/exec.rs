@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::Out;
+use crate::{
+    document::FileError,
+    fixture::{launch, out::OutDir},
+    report::traffic,
+    world::World,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Exec {
+    /// The forges' starting state
+    #[arg(long, value_name = "FILE")]
+    world: Option<PathBuf>,
+    #[command(flatten)]
+    out: Out,
+    /// Set a variable for the command, or pass on one of yours
+    #[arg(long, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// The command and its arguments
+    #[arg(required = true, trailing_var_arg = true, value_name = "CMD")]
+    command: Vec<String>,
+}
+
+impl Exec {
+    pub(super) fn run(self) -> Result<u8> {
+        let world = World::load(self.world.as_deref())?;
+        let overrides = self.env.iter().map(|given| match given.split_once('=') {
+            Some(("", _)) => Err(FileError::whole(format!("--env {given}"), "the name is missing")),
+            Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
+            None => std::env::var(given).map(|value| (given.clone(), value)).map_err(|error| {
+                FileError::whole(format!("--env {given}"), format!("{error}; set it, or write `--env {given}=VALUE`"))
+            }),
+        });
+        let overrides = overrides.collect::<Result<_, _>>()?;
+        let seen = launch::exec(self.command, overrides, world, &OutDir::claim(&self.out.path)?)?;
+        eprintln!("{}", traffic::summary(&self.out.path, &seen)?);
+        Ok(seen.steps.first().context("the command's status was lost")?.exit_code.try_into()?)
+    }
+}

@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::{document::FileError, fixture::image};
+
+#[derive(clap::Args)]
+pub(super) struct Image {
+    /// The archive to write
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// The executable to put in it, in place of this one
+    #[arg(long, value_name = "FILE")]
+    binary: Option<PathBuf>,
+}
+
+impl Image {
+    pub(super) fn run(self) -> Result<u8> {
+        let binary = self.binary.map_or_else(std::env::current_exe, Ok)?;
+        let digest =
+            image::build(&binary, &self.out).map_err(|error| FileError::whole("image", format!("{error:#}")))?;
+        println!("{digest}");
+        Ok(super::GREEN)
+    }
+}

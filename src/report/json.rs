@@ -1,0 +1,26 @@
+//! `result.json`.
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::Outcome;
+
+const FORMAT: u32 = 1;
+
+pub(crate) fn write(outcome: &Outcome<'_>) -> Result<()> {
+    let run = &outcome.run;
+    let waits = run.seen.timings.iter().map(|(what, ms)| json!({ "for": what, "ms": ms }));
+    let result = json!({
+        "format": FORMAT,
+        "leg": outcome.leg.origin.to_string(),
+        "name": outcome.leg.name(),
+        "verdict": outcome.verdict(),
+        "failures": run.verdict.failures,
+        "blocked_hosts": run.seen.blocked_hosts,
+        "ledger_digest": run.ledger_digest,
+        "provenance": run.provenance,
+        "timings": { "total_ms": run.elapsed.as_millis(), "waits": waits.collect::<Vec<_>>() },
+    });
+    let path = run.out.join("result.json");
+    std::fs::write(&path, format!("{result:#}\n")).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,31 @@
+//! Runs as people and programs read them.
+
+pub(crate) mod json;
+pub(crate) mod terminal;
+pub(crate) mod traffic;
+
+use crate::{fixture::launch::Run, leg::Leg};
+
+/// A leg and its run.
+pub(crate) struct Outcome<'a> {
+    pub leg: &'a Leg,
+    pub run: Run,
+}
+
+impl Outcome<'_> {
+    pub(crate) fn verdict(&self) -> &'static str {
+        if self.run.is_green() { "green" } else { "red" }
+    }
+}
+
+/// Recorded text with its control characters spelled out, so that it cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let steers =
+        |c: char| c.is_control() && c != '\t' || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if steers(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// "1 request", "2 requests".
+pub(crate) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

@@ -1,0 +1,82 @@
+//! Verdicts as lines, under spinners when there is a terminal.
+
+use std::{io::Write, time::Duration};
+
+use console::style;
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
+
+use super::{Outcome, count, printable};
+use crate::leg::verdict::Failure;
+
+const SHOWN_FAILURES: usize = 5;
+
+/// Spinners go to stderr, and only if it is a terminal. Lines go to stdout.
+#[derive(Default)]
+pub(crate) struct Terminal(MultiProgress);
+
+/// Shows what one leg is waiting for, until dropped.
+pub(crate) struct Spinner(ProgressBar);
+
+impl Spinner {
+    pub(crate) fn show(&self, what: &str) {
+        self.0.set_message(printable(what));
+    }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl Terminal {
+    pub(crate) fn spinner(&self, title: &str) -> Spinner {
+        let look = ProgressStyle::with_template("{spinner} {prefix} {wide_msg:.dim}");
+        let bar = ProgressBar::new_spinner().with_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let bar = self.0.add(bar.with_prefix(printable(title)));
+        bar.enable_steady_tick(Duration::from_millis(100));
+        Spinner(bar)
+    }
+
+    pub(crate) fn print(&self, text: &str) {
+        // A closed pipe, as with `| head`, is no reason to stop the run.
+        self.0.suspend(|| drop(writeln!(std::io::stdout(), "{text}")));
+    }
+
+    pub(crate) fn outcome(&self, outcome: &Outcome<'_>) {
+        let run = &outcome.run;
+        let warnings: usize = run.ledger.iter().map(|entry| entry.warnings.len()).sum();
+        let mut facts = vec![count(run.ledger.len(), "request")];
+        facts.extend((warnings > 0).then(|| count(warnings, "warning")));
+        facts.push(format!("{:.1} s", run.elapsed.as_secs_f64()));
+        let name = outcome.leg.file.name.as_ref().map(|name| format!(": {name}")).unwrap_or_default();
+        let title = printable(&format!("{}{name}", outcome.leg.origin));
+        let mut lines = vec![format!("{} {title} ({})", badge(outcome.verdict(), run.is_green()), facts.join(", "))];
+        let failures = &run.verdict.failures;
+        lines.extend(failures.iter().take(SHOWN_FAILURES).flat_map(failure_lines));
+        if failures.len() > SHOWN_FAILURES {
+            lines.push(format!("  and {} in result.json", count(failures.len() - SHOWN_FAILURES, "more failure")));
+        }
+        if !run.is_green() {
+            lines.push(format!("  ledger and logs: {}", run.out.display()));
+        }
+        self.print(&lines.join("\n"));
+    }
+}
+
+/// A word in green or red, padded so that what follows lines up.
+pub(crate) fn badge(word: &str, good: bool) -> String {
+    let word = style(format!("{word:5}")).bold();
+    if good { word.green() } else { word.red() }.to_string()
+}
+
+pub(crate) fn failure_lines(failure: &Failure) -> Vec<String> {
+    let place = failure.place.iter().map(|place| style(format!("at {}", printable(place))).dim().to_string());
+    let details = failure.details.iter().map(|line| match line.chars().next() {
+        Some('-') => style(printable(line)).red().to_string(),
+        Some('+') => style(printable(line)).green().to_string(),
+        _ => printable(line),
+    });
+    let rest = place.chain(details).map(|line| format!("    {line}"));
+    [format!("  {}", printable(&failure.message))].into_iter().chain(rest).collect()
+}

@@ -1,0 +1,65 @@
+//! What `exec` and `serve` say about the requests that they saw.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{count, printable};
+use crate::{
+    ledger::{LedgerEntry, read_lines},
+    leg::{observations::Observations, verdict::refusal},
+    seal::dns::advice,
+};
+
+const SHOWN_OF_A_KIND: usize = 10;
+
+/// Counts everything of one kind and keeps the first few, so that a long ledger takes no memory.
+#[derive(Default)]
+struct Tally {
+    total: usize,
+    lines: Vec<String>,
+}
+
+impl Tally {
+    fn add(&mut self, line: String) {
+        self.total += 1;
+        if self.lines.len() < SHOWN_OF_A_KIND {
+            self.lines.push(line);
+        }
+    }
+}
+
+pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
+    let [mut refused, mut warned, mut unmodelled, mut blocked, mut model] = <[Tally; 5]>::default();
+    let (ledger, mut requests) = (out.join("ledger.jsonl"), 0);
+    for entry in read_lines::<LedgerEntry>(&ledger)? {
+        let entry = entry?;
+        requests += 1;
+        let title = format!("request {} ({})", entry.seq, entry.title());
+        match entry.status {
+            501 => unmodelled.add(format!("unmodelled: {title}: {}", refusal(&entry.response))),
+            400.. => refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response))),
+            _ => {}
+        }
+        entry.warnings.iter().for_each(|warning| warned.add(format!("warning: {title}: {warning}")));
+    }
+    for host in &seen.blocked_hosts {
+        blocked.add(format!("blocked: {host}{}", advice(host).map(|advice| format!("; {advice}")).unwrap_or_default()));
+    }
+    seen.model.problems.iter().for_each(|(_, problem)| model.add(problem.clone()));
+    let headline = format!(
+        "forge-e2e: {}, {} refused, {}, {} unmodelled, {}; ledger in {}",
+        count(requests, "request"),
+        refused.total,
+        count(warned.total, "warning"),
+        unmodelled.total,
+        count(blocked.total, "blocked host"),
+        ledger.display()
+    );
+    let details = [refused, warned, unmodelled, blocked, model].into_iter().flat_map(|tally| tally.lines);
+    Ok([headline]
+        .into_iter()
+        .chain(details.map(|line| format!("  {}", printable(&line))))
+        .collect::<Vec<_>>()
+        .join("\n"))
+}
