@@ -9,9 +9,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for file in files {
             println!("cargo::rerun-if-changed={FOLDER}/{file}");
         }
-        tonic_prost_build::configure()
-            .build_transport(false)
-            .compile_fds(protox::compile(files, [FOLDER])?)?;
+        tonic_prost_build::configure().build_transport(false).compile_fds(protox::compile(files, [FOLDER])?)?;
     }
     Ok(())
 }
