@@ -1,5 +1,6 @@
 //! The command line. Each subcommand's file parses, calls and prints.
 
+mod doctor;
 mod exec;
 mod image;
 mod legs;
@@ -46,6 +47,8 @@ enum Command {
     Exec(exec::Exec),
     /// Write the agent image as an OCI archive
     Image(image::Image),
+    /// Try what legs need from this host, and say how to fix what fails
+    Doctor,
     /// The programs of the bundled agent-to-forge stack
     #[command(subcommand)]
     Stack(stack::Program),
@@ -83,6 +86,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Run(command) => command.run(),
         Command::Exec(command) => command.run(),
         Command::Image(command) => command.run(),
+        Command::Doctor => doctor::run(),
         Command::Stack(program) => stack::run(program).map(|()| GREEN),
     }
 }

@@ -1,10 +1,16 @@
-use std::path::{Path, PathBuf};
+use std::{
+    num::NonZeroU32,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 
 use super::{GREEN, Out, RED, Vars, legs};
 use crate::{
-    fixture::launch::{self, Options},
+    fixture::{
+        doctor,
+        launch::{self, Options},
+    },
     leg::Leg,
     report::{Outcome, json, terminal::Terminal},
     seal::signals,
@@ -25,6 +31,12 @@ pub(super) struct Flags {
     out: Out,
     #[command(flatten)]
     vars: Vars,
+    /// Run each leg N times, and show the first difference between their ledgers
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroU32,
+    /// Refuse any tool from outside the Nix store
+    #[arg(long)]
+    require_pinned: bool,
 }
 
 impl Run {
@@ -44,9 +56,12 @@ impl Run {
 
 impl Flags {
     fn run_leg<'a>(&self, leg: &'a Leg, out: &Path, terminal: &Terminal) -> Result<Outcome<'a>> {
-        let options = Options { vars: self.vars.pairs.clone(), ..Options::default() };
+        let options =
+            Options { vars: self.vars.pairs.clone(), require_pinned: self.require_pinned, ..Options::default() };
         let spinner = terminal.spinner(&leg.origin.to_string());
-        let outcome = Outcome { leg, run: launch::run_leg(leg, out, &options, &|what| spinner.show(what))? };
+        let run = launch::run_repeatedly(leg, out, &options, self.repeat.get(), &|what| spinner.show(what))?;
+        doctor::rule_out_host(leg, &run)?;
+        let outcome = Outcome { leg, run };
         drop(spinner);
         json::write(&outcome)?;
         terminal.outcome(&outcome);

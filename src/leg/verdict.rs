@@ -56,6 +56,23 @@ pub(crate) struct Verdict {
     pub canonical: Vec<Value>,
 }
 
+impl Verdict {
+    /// Where a later run of the same leg first departs from this one.
+    pub(crate) fn first_difference(&self, later: &Self, run: u32) -> Option<Failure> {
+        let (first, again) = (&self.canonical, &later.canonical);
+        let index = (0..first.len().max(again.len())).find(|&index| first.get(index) != again.get(index))?;
+        let subject = format!("run {run} differs from run 1 at request {}", index + 1);
+        let (Some(first), Some(again)) = (first.get(index), again.get(index)) else {
+            return Some(Failure::new(format!("{subject}: it made {} requests, not {}", again.len(), first.len())));
+        };
+        let difference = Matcher::exact(first).differences(Some(again)).into_iter().next();
+        Some(difference.map_or(Failure::new(&subject), |difference| Failure {
+            details: text_diff(&difference),
+            ..Failure::new(format!("{subject}: {}", describe(&difference)))
+        }))
+    }
+}
+
 pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> Result<Verdict> {
     let expected = ExpectedLedger::new(leg, &seen.values)?;
     let judge = Judge { leg, seen };

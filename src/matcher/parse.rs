@@ -49,6 +49,18 @@ fn under<T>(key: impl ToString, parsed: Parsed<T>) -> Parsed<T> {
 }
 
 impl Matcher {
+    /// The pattern that only this value matches, whatever its keys look like.
+    pub(crate) fn exact(value: &Value) -> Self {
+        match value {
+            Value::Array(items) => Self::Array(items.iter().map(Self::exact).collect()),
+            Value::Object(map) => Self::Object {
+                fields: map.iter().map(|(key, field)| (key.clone(), Self::exact(field))).collect(),
+                partial: false,
+            },
+            scalar => Self::Equals(scalar.clone()),
+        }
+    }
+
     pub(crate) fn parse(pattern: &Value) -> Parsed {
         match pattern {
             Value::Array(items) => list(items).map(Self::Array),

@@ -30,7 +30,7 @@ impl Identity {
 }
 
 /// The start and length of the caller's range in `/etc/subuid` or `/etc/subgid`.
-pub(crate) fn subordinate_ids(file: &str, caller: Identity) -> Option<(u32, u32)> {
+fn subordinate_ids(file: &str, caller: Identity) -> Option<(u32, u32)> {
     let owners = [caller.name(), caller.uid.to_string()];
     fs::read_to_string(file).ok()?.lines().find_map(|line| match line.split(':').collect::<Vec<_>>()[..] {
         [owner, start, count] if owners.iter().any(|ours| ours == owner) => {
@@ -41,8 +41,9 @@ pub(crate) fn subordinate_ids(file: &str, caller: Identity) -> Option<(u32, u32)
 }
 
 /// Makes the caller root in the keeper's namespace. Subordinate ids are added where the host
-/// grants them; only containers that run as another user need those.
-pub(super) fn map(keeper: u32, caller: Identity) -> Result<()> {
+/// grants them; only containers that run as another user need those. Gives whether they were.
+pub(super) fn map(keeper: u32, caller: Identity) -> Result<bool> {
+    let mut has_ranges = true;
     for (kind, id) in [("uid", caller.uid), ("gid", caller.gid)] {
         let mapped_range = subordinate_ids(&format!("/etc/sub{kind}"), caller).is_some_and(|(start, count)| {
             let helper = format!("new{kind}map");
@@ -55,11 +56,12 @@ pub(super) fn map(keeper: u32, caller: Identity) -> Result<()> {
         if mapped_range {
             continue;
         }
+        has_ranges = false;
         if kind == "gid" {
             fs::write(format!("/proc/{keeper}/setgroups"), "deny").context("writing setgroups")?;
         }
         fs::write(format!("/proc/{keeper}/{kind}_map"), format!("0 {id} 1"))
             .with_context(|| format!("writing {kind}_map"))?;
     }
-    Ok(())
+    Ok(has_ranges)
 }

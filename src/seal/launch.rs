@@ -15,6 +15,7 @@ use super::{Channel, ENTER_ARGUMENT, HostError, Identity, Spec, ids, signals, sy
 /// The keeper dies with the thread that made it, so a seal must stay on that thread.
 pub(crate) struct Seal {
     pub channel: Channel,
+    pub has_subordinate_ids: bool,
     keeper: Child,
 }
 
@@ -26,14 +27,15 @@ impl Seal {
         sys::inherit(&mut command, theirs.as_raw_fd());
         let keeper = command.spawn().context("cannot start forge-e2e again for the seal")?;
         drop(theirs);
-        let mut seal = Self { channel: Channel::new(ours), keeper };
+        let mut seal = Self { channel: Channel::new(ours), has_subordinate_ids: false, keeper };
         signals::register(seal.keeper.id(), seal.channel.sender()?)?;
 
         let caller = Identity::current();
         seal.channel.send(&Spec { keep, caller, caller_name: caller.name() })?;
         seal.receive::<Result<(), HostError>>()??;
         if !caller.is_root() {
-            ids::map(seal.keeper.id(), caller).map_err(|error| HostError::no_seal(&error))?;
+            seal.has_subordinate_ids =
+                ids::map(seal.keeper.id(), caller).map_err(|error| HostError::no_seal(&error))?;
         }
         seal.channel.send(&())?;
         seal.receive::<Result<(), HostError>>()??;

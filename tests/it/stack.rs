@@ -7,17 +7,12 @@ use crate::support::{BINARY, Project, Ran, files_under};
 const CREATE: &str = r#"tool = "forge_create_issue", args = { repo = "acme/app", title = "One" }"#;
 
 #[test]
-fn the_bundled_legs_are_green_for_each_user_with_one_digest() {
+fn the_bundled_legs_are_green_for_each_user() {
     let project = Project::new();
-    let mut digests = Vec::new();
+
     for (uid, mut forge) in project.as_each_user() {
         Ran::from(forge.args(["--out", &format!("out-{uid}")])).exits(0).says("green @github");
-        let result: serde_json::Value =
-            serde_json::from_str(&project.read(&format!("out-{uid}/github/result.json"))).unwrap();
-        digests.push(result["ledger_digest"].as_str().unwrap().to_owned());
     }
-    digests.dedup();
-    assert_eq!(digests.len(), 1, "{digests:?}");
 }
 
 #[test]

@@ -77,7 +77,8 @@ impl Project {
         let own = nix::unistd::geteuid().as_raw();
         let mut commands = vec![(own, self.command(BINARY))];
         if own == 0 {
-            fs::copy(BINARY, self.path("forge-e2e")).unwrap();
+            // Copied by a child, since a file that this process is writing is busy for other threads' children.
+            Ran::from(self.command("cp").args(["--update", BINARY, "forge-e2e"])).exits(0);
             for (uid, range) in [(65534, "65534:300000:65536\n"), (4321, "")] {
                 self.write(&format!("subids-{uid}"), range);
                 let script = format!(
