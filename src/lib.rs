@@ -46,6 +46,8 @@ mod leg;
 mod library;
 mod matcher;
 #[cfg(feature = "cli")]
+mod redden;
+#[cfg(feature = "cli")]
 mod report;
 #[cfg(feature = "cli")]
 mod seal;

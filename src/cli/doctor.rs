@@ -16,9 +16,7 @@ pub(super) fn run() -> Result<u8> {
             terminal.print(&format!("{} {name}: cannot be tried without a seal", badge("?", false)));
             continue;
         }
-        let spinner = terminal.spinner(name);
-        let found = (check.attempt)();
-        drop(spinner);
+        let found = terminal.while_spinning(name, |_| (check.attempt)());
         signals::check()?;
         can_seal &= index > 0 || found.is_ok();
         terminal.print(&match found {

@@ -4,9 +4,11 @@ mod doctor;
 mod exec;
 mod image;
 mod legs;
+mod redden;
 mod run;
 #[cfg(test)]
 mod tests;
+mod update;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -45,6 +47,8 @@ enum Command {
     Run(run::Run),
     /// Run one command in a seal with the stubs, and exit with its status
     Exec(exec::Exec),
+    /// Prove that a leg can fail, by altering its ledger or the source that it tests
+    Redden(redden::Redden),
     /// Write the agent image as an OCI archive
     Image(image::Image),
     /// Try what legs need from this host, and say how to fix what fails
@@ -85,6 +89,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
     match cli.command.unwrap_or(Command::Run(run::Run { legs: Vec::new(), flags: cli.run })) {
         Command::Run(command) => command.run(),
         Command::Exec(command) => command.run(),
+        Command::Redden(command) => command.run(),
         Command::Image(command) => command.run(),
         Command::Doctor => doctor::run(),
         Command::Stack(program) => stack::run(program).map(|()| GREEN),

@@ -1,18 +1,22 @@
 use std::{
-    num::NonZeroU32,
+    num::{NonZeroU32, NonZeroUsize},
     path::{Path, PathBuf},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
-use super::{GREEN, Out, RED, Vars, legs};
+use super::{GREEN, Out, RED, Vars, legs, update};
 use crate::{
+    document::FileError,
     fixture::{
         doctor,
         launch::{self, Options},
+        out,
     },
     leg::Leg,
-    report::{Outcome, json, terminal::Terminal},
+    report::{Outcome, html, json, junit, terminal::Terminal},
     seal::signals,
 };
 
@@ -31,6 +35,21 @@ pub(super) struct Flags {
     out: Out,
     #[command(flatten)]
     vars: Vars,
+    /// How many legs run at once [default: the number of cores]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run only legs whose path or name holds this text
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Run only the Kth of N shares of the legs
+    #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1", hide_default_value = true)]
+    shard: (usize, usize),
+    /// Also write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the observed requests into each leg file as its expectations
+    #[arg(long, conflicts_with = "repeat")]
+    update: bool,
     /// Run each leg N times, and show the first difference between their ledgers
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroU32,
@@ -39,30 +58,79 @@ pub(super) struct Flags {
     require_pinned: bool,
 }
 
+fn shard(text: &str) -> Result<(usize, usize), &'static str> {
+    let parsed = text.split_once('/').and_then(|(share, of)| Some((share.parse().ok()?, of.parse().ok()?)));
+    parsed.filter(|(share, of)| (1..=*of).contains(share)).ok_or("expected K/N with K from 1 to N, such as 2/3")
+}
+
 impl Run {
     pub(super) fn run(self) -> Result<u8> {
-        let legs = legs::load(&self.legs)?;
-        launch::check_vars(&legs.iter().collect::<Vec<_>>(), &self.flags.vars.pairs)?;
-        signals::stop_on_interrupt()?;
-        let (terminal, mut status) = (Terminal::default(), GREEN);
-        for (leg, out) in legs.iter().zip(legs::out_folders(&legs, &self.flags.out.path)) {
-            if !self.flags.run_leg(leg, &out, &terminal)?.run.is_green() {
-                status = RED;
-            }
+        let (flags, legs) = (self.flags, legs::load(&self.legs)?);
+        launch::check_vars(&legs.iter().collect::<Vec<_>>(), &flags.vars.pairs)?;
+        let chosen = flags.choose(&legs)?;
+        if flags.update {
+            chosen.iter().try_for_each(|(leg, _)| update::file_of(leg).map(drop))?;
         }
-        Ok(status)
+        out::create(&flags.out.path)?;
+        signals::stop_on_interrupt()?;
+        let terminal = Terminal::default();
+        let outcomes = flags.run_all(&chosen, &terminal)?;
+        let report = flags.out.path.join("report.html");
+        html::write(&outcomes, &report)?;
+        if let Some(path) = &flags.junit {
+            junit::write(&outcomes, path)?;
+        }
+        let red = outcomes.iter().filter(|outcome| !outcome.run.is_green()).count();
+        if outcomes.len() != 1 || red > 0 {
+            terminal.print(&format!("{} green, {red} red; report in {}", outcomes.len() - red, report.display()));
+        }
+        Ok(if red == 0 { GREEN } else { RED })
     }
 }
 
 impl Flags {
+    /// The legs to run and their folders, which do not depend on the filter or the shard.
+    fn choose<'a>(&self, legs: &'a [Leg]) -> Result<Vec<(&'a Leg, PathBuf)>, FileError> {
+        let filter = self.filter.as_deref().unwrap_or_default();
+        let mut chosen: Vec<_> = legs.iter().zip(legs::out_folders(legs, &self.out.path)).collect();
+        chosen.retain(|(leg, _)| leg.origin.to_string().contains(filter) || leg.name().contains(filter));
+        if chosen.is_empty() {
+            return Err(FileError::whole(format!("--filter {filter}"), "no leg's path or name holds this text"));
+        }
+        Ok(chosen.into_iter().skip(self.shard.0 - 1).step_by(self.shard.1).collect())
+    }
+
+    fn run_all<'a>(&self, chosen: &[(&'a Leg, PathBuf)], terminal: &Terminal) -> Result<Vec<Outcome<'a>>> {
+        let jobs = self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+        let (next, finished) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+        let work = || {
+            loop {
+                let index = next.fetch_add(1, Ordering::SeqCst);
+                let Some((leg, out)) = chosen.get(index) else { return };
+                let outcome = self.run_leg(leg, out, terminal);
+                if outcome.is_err() {
+                    next.store(chosen.len(), Ordering::SeqCst);
+                }
+                finished.lock().push((index, outcome));
+            }
+        };
+        std::thread::scope(|scope| (0..jobs.min(chosen.len())).for_each(|_| drop(scope.spawn(work))));
+        let mut finished = finished.into_inner();
+        finished.sort_by_key(|(index, _)| *index);
+        finished.into_iter().map(|(_, outcome)| outcome).collect()
+    }
+
     fn run_leg<'a>(&self, leg: &'a Leg, out: &Path, terminal: &Terminal) -> Result<Outcome<'a>> {
         let options =
             Options { vars: self.vars.pairs.clone(), require_pinned: self.require_pinned, ..Options::default() };
-        let spinner = terminal.spinner(&leg.origin.to_string());
-        let run = launch::run_repeatedly(leg, out, &options, self.repeat.get(), &|what| spinner.show(what))?;
+        let mut run = terminal.while_spinning(&leg.origin.to_string(), |progress| {
+            launch::run_repeatedly(leg, out, &options, self.repeat.get(), progress)
+        })?;
         doctor::rule_out_host(leg, &run)?;
+        if self.update {
+            update::record(leg, &mut run, terminal)?;
+        }
         let outcome = Outcome { leg, run };
-        drop(spinner);
         json::write(&outcome)?;
         terminal.outcome(&outcome);
         Ok(outcome)

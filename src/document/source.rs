@@ -34,6 +34,26 @@ impl Source {
         Ok(Self::new(name, &text))
     }
 
+    /// Replaces a file's text in one step, keeping its encoding, line ends and permissions.
+    pub(crate) fn rewrite(path: &Path, text: &str) -> Result<(), FileError> {
+        let replace = || -> std::io::Result<()> {
+            let (path, old) = (path.canonicalize()?, std::fs::read(path)?);
+            let old_text = decode(old.clone()).unwrap_or_default();
+            let mark = if old_text.starts_with(UTF8_BOM) { UTF8_BOM } else { "" };
+            let text = mark.to_owned() + &text.replace('\n', if old_text.contains("\r\n") { "\r\n" } else { "\n" });
+            let bytes = match old[..] {
+                [0xff, 0xfe, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                [0xfe, 0xff, ..] => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                _ => text.into_bytes(),
+            };
+            let new = tempfile::NamedTempFile::new_in(path.with_file_name(""))?;
+            std::fs::write(&new, bytes)?;
+            std::fs::set_permissions(&new, std::fs::metadata(&path)?.permissions())?;
+            Ok(new.persist(&path).map(drop)?)
+        };
+        replace().map_err(|error| FileError::whole(path.display(), format!("cannot write it: {error}")))
+    }
+
     pub(crate) fn name(&self) -> &str {
         &self.name
     }

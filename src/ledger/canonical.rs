@@ -99,7 +99,17 @@ fn number_volatile(text: &str, numbers: &mut HashMap<String, usize>) -> String {
     VOLATILE.replace_all(text, name).into_owned()
 }
 
-pub(crate) fn rewrite_strings(value: &mut Value, rewrite: &mut impl FnMut(&str) -> String) {
+/// A regex for this text with any SHA or UUID in place of its own, if it has one.
+pub(crate) fn volatile_pattern(text: &str) -> Option<String> {
+    let (mut pattern, mut end) = ("^".to_owned(), 0);
+    for found in VOLATILE.find_iter(text).filter(|found| found.len() <= 40) {
+        pattern += &format!("{}[0-9a-fA-F-]{{{}}}", regex::escape(&text[end..found.start()]), found.len());
+        end = found.end();
+    }
+    (end > 0).then(|| format!("{pattern}{}$", regex::escape(&text[end..])))
+}
+
+fn rewrite_strings(value: &mut Value, rewrite: &mut impl FnMut(&str) -> String) {
     match value {
         Value::String(text) => *text = rewrite(text),
         Value::Array(items) => items.iter_mut().for_each(|item| rewrite_strings(item, rewrite)),

@@ -6,6 +6,7 @@ mod check;
 pub(crate) mod file;
 mod load;
 pub(crate) mod observations;
+pub(crate) mod record;
 pub(crate) mod requests;
 pub(crate) mod values;
 pub(crate) mod verdict;

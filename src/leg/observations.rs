@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{values::Values, verdict::Failure};
+use super::{Leg, values::Values, verdict::Failure};
 use crate::stub::model;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -21,6 +21,13 @@ pub(crate) struct Observations {
     pub timings: Vec<(String, u64)>,
     /// Each image's name and digest.
     pub images: Vec<(String, String)>,
+}
+
+impl Observations {
+    pub(crate) fn ran_to_the_end(&self, leg: &Leg) -> bool {
+        self.aborted.is_none()
+            && leg.file.step.iter().zip(&self.steps).all(|(step, seen)| step.exit_code() == seen.exit_code)
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -47,9 +47,15 @@ pub(super) fn references(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Text that expands to itself.
-#[cfg(test)]
-pub(crate) fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     REFERENCE.replace_all(text, |found: &Captures<'_>| format!("{{{{!{}", &found[0][2..])).into_owned()
+}
+
+/// Undoes what escaping a regex did to the references in it.
+pub(super) fn unescape_references(regex: &str) -> String {
+    static ESCAPED: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\\\{\\\{(?:!|[A-Za-z_](?:\w|\\[.-])*\\\}\\\})").expect("the pattern is valid"));
+    ESCAPED.replace_all(regex, |found: &Captures<'_>| found[0].replace('\\', "")).into_owned()
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -82,8 +82,9 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
         judge.requests(&expected, ledger)?.into_iter().partition(|failure| failure.request.is_some());
     // Causes come before their effects: a step that dies leaves requests unsent and entries unused.
     let mut failures: Vec<Failure> = seen.aborted.iter().cloned().collect();
-    failures.extend([wrong, model, judge.blocked_hosts(), steps, missing, unused].concat());
-    failures.extend(judge.tool_results()?);
+    let (first_missing, also_missing) = missing.split_at(missing.len().min(1));
+    let (blocked, results) = (judge.blocked_hosts(), judge.tool_results()?);
+    failures.extend([&wrong[..], &model, &blocked, &steps, first_missing, &results, also_missing, &unused].concat());
     failures.extend(judge.rows()?);
     if !has_expectation(leg) {
         failures

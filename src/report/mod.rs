@@ -1,6 +1,8 @@
 //! Runs as people and programs read them.
 
+pub(crate) mod html;
 pub(crate) mod json;
+pub(crate) mod junit;
 pub(crate) mod terminal;
 pub(crate) mod traffic;
 

@@ -14,28 +14,16 @@ const SHOWN_FAILURES: usize = 5;
 #[derive(Default)]
 pub(crate) struct Terminal(MultiProgress);
 
-/// Shows what one leg is waiting for, until dropped.
-pub(crate) struct Spinner(ProgressBar);
-
-impl Spinner {
-    pub(crate) fn show(&self, what: &str) {
-        self.0.set_message(printable(what));
-    }
-}
-
-impl Drop for Spinner {
-    fn drop(&mut self) {
-        self.0.finish_and_clear();
-    }
-}
-
 impl Terminal {
-    pub(crate) fn spinner(&self, title: &str) -> Spinner {
-        let look = ProgressStyle::with_template("{spinner} {prefix} {wide_msg:.dim}");
+    /// Shows a spinner while `work` runs, with whatever it says that it is waiting for.
+    pub(crate) fn while_spinning<T>(&self, title: &str, work: impl FnOnce(&dyn Fn(&str)) -> T) -> T {
+        let look = ProgressStyle::with_template("{spinner} {prefix} {wide_msg}");
         let bar = ProgressBar::new_spinner().with_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         let bar = self.0.add(bar.with_prefix(printable(title)));
         bar.enable_steady_tick(Duration::from_millis(100));
-        Spinner(bar)
+        let result = work(&|what| bar.set_message(printable(what)));
+        bar.finish_and_clear();
+        result
     }
 
     pub(crate) fn print(&self, text: &str) {

@@ -31,6 +31,8 @@ pub(crate) struct Exchange {
     pub request: Value,
     /// The number of the script entry that answered, from 1.
     pub entry: Option<usize>,
+    /// The reply in a line.
+    pub said: Option<String>,
     pub status: u16,
     pub reply: Value,
     pub elapsed_ms: u64,
@@ -181,6 +183,7 @@ impl Model {
             return Ok(reply);
         }
         let completion = self.player.complete(index, &entry, &prompt, exchange.seq, id_prefix);
+        exchange.said = Some(completion.summary());
         exchange.reply = match protocol {
             Protocol::Chat => chat::whole(&prompt, &completion),
             Protocol::Messages => anthropic::whole(&prompt, &completion),

@@ -45,16 +45,20 @@ pub(crate) struct ToolOutput {
     pub is_error: bool,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug)]
 pub(super) struct Completion {
     /// The request's number, from which the reply's ids are made.
-    #[serde(skip)]
     pub seq: u64,
     pub text: Option<String>,
     pub calls: Vec<ToolCall>,
 }
 
 impl Completion {
+    pub(super) fn summary(&self) -> String {
+        let text = self.text.iter().map(|text| crate::matcher::show(&text.as_str().into()));
+        text.chain(self.calls.iter().map(|call| format!("calls {}", call.tool))).collect::<Vec<_>>().join(", ")
+    }
+
     pub(super) fn output_tokens(&self) -> usize {
         let calls = self.calls.iter().map(|call| call.args.to_string().len());
         tokens(calls.chain(self.text.iter().map(String::len)).sum())

@@ -1,0 +1,110 @@
+//! The scratch copy of a project. It keeps its path and its build products from run to run.
+
+use std::{
+    collections::BTreeSet,
+    fs::{self, File},
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result};
+use sha2::{Digest, Sha256};
+
+use crate::fixture::cache;
+
+pub(super) struct ScratchCopy {
+    pub path: PathBuf,
+    root: PathBuf,
+    /// The project's files that were copied, as opposed to what a build made.
+    copied: BTreeSet<PathBuf>,
+    _lock: File,
+}
+
+impl ScratchCopy {
+    /// Brings the copy in line with `root`, leaving out what git ignores and the folder `out`.
+    pub(super) fn sync(root: &Path, links: &[PathBuf], out: &Path) -> Result<Self> {
+        let key = hex::encode(&Sha256::digest(root.as_os_str().as_encoded_bytes())[..10]);
+        let cache = cache::locate()?;
+        let home = cache.join("copies").join(key);
+        fs::create_dir_all(home.join("project"))?;
+        let lock = File::create(home.join("lock"))?;
+        lock.lock()?;
+
+        let mut skipped: Vec<PathBuf> = links.iter().map(|link| root.join(link)).collect();
+        skipped.extend([root.join(".git"), cache, out.canonicalize()?]);
+        let mut walk = ignore::WalkBuilder::new(root);
+        walk.hidden(false)
+            .require_git(false)
+            .parents(false)
+            .filter_entry(move |entry| !skipped.iter().any(|path| path == entry.path()));
+        let mut copied: BTreeSet<PathBuf> = links.iter().cloned().collect();
+        for entry in walk.build() {
+            let entry = entry?;
+            if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) {
+                copied.insert(entry.path().strip_prefix(root)?.to_owned());
+            }
+        }
+        let copy = Self { path: home.join("project"), root: root.to_owned(), copied, _lock: lock };
+
+        let manifest = home.join("copied.json");
+        let earlier: BTreeSet<PathBuf> =
+            fs::read(&manifest).ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default();
+        for gone in earlier.difference(&copy.copied) {
+            let _ = fs::remove_file(copy.path.join(gone));
+        }
+        fs::write(manifest, serde_json::to_vec(&copy.copied)?)?;
+        for file in &copy.copied {
+            let target = if links.contains(file) { Some(root.join(file)) } else { fs::read_link(root.join(file)).ok() };
+            match target {
+                Some(target) => copy.link(file, &target),
+                None => copy.restore(file),
+            }
+            .with_context(|| format!("cannot copy {}", root.join(file).display()))?;
+        }
+        Ok(copy)
+    }
+
+    /// Whether a file was copied itself. Writing through a link would change the project.
+    pub(super) fn holds(&self, file: &Path) -> bool {
+        let file: PathBuf = file.components().filter(|part| part.as_os_str() != ".").collect();
+        self.copied.contains(&file) && !self.path.join(file).is_symlink()
+    }
+
+    pub(super) fn restore(&self, file: &Path) -> Result<()> {
+        self.write(file, &fs::read(self.root.join(file))?)
+    }
+
+    /// A changed file's time moves on by at least a second, the grain at which some tools compare.
+    pub(super) fn write(&self, file: &Path, contents: &[u8]) -> Result<()> {
+        let path = self.path.join(file);
+        if path.is_symlink() || fs::read(&path).ok().as_deref() != Some(contents) {
+            let earliest =
+                fs::metadata(&path).and_then(|stat| stat.modified()).map(|time| time + Duration::from_secs(1));
+            self.make_room(&path)?;
+            fs::write(&path, contents)?;
+            File::open(&path)?.set_modified(earliest.unwrap_or(SystemTime::UNIX_EPOCH).max(SystemTime::now()))?;
+        }
+        Ok(fs::set_permissions(path, fs::metadata(self.root.join(file))?.permissions())?)
+    }
+
+    fn link(&self, file: &Path, target: &Path) -> Result<()> {
+        let path = self.path.join(file);
+        self.make_room(&path)?;
+        Ok(symlink(target, path)?)
+    }
+
+    fn make_room(&self, path: &Path) -> Result<()> {
+        // A folder that was a link on an earlier run still leads into the project.
+        for folder in
+            path.ancestors().skip(1).take_while(|folder| *folder != self.path).collect::<Vec<_>>().into_iter().rev()
+        {
+            if folder.is_symlink() {
+                fs::remove_file(folder)?;
+            }
+        }
+        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+        path.parent().map(fs::create_dir_all).transpose()?;
+        Ok(())
+    }
+}

@@ -1,0 +1,134 @@
+//! Puts each fault into a copy of the project, rebuilds it and runs the leg against it.
+
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use anyhow::{Context, Result};
+use xshell::Shell;
+
+use super::{copy::ScratchCopy, mutations::Mutations};
+use crate::{
+    fixture::launch::{Options, Run, check_vars, run_leg},
+    leg::{Leg, values::Values},
+    seal::signals,
+};
+
+pub(crate) enum Attempt {
+    Ran(Box<Run>),
+    /// The build failed; this is its log.
+    NotBuilt(PathBuf),
+}
+
+/// What became of a mutation.
+pub(crate) enum Fate {
+    /// With the leg's first failure.
+    Caught(String),
+    RedForAnotherReason(String),
+    Survived,
+    NotBuilt(PathBuf),
+}
+
+pub(crate) struct Bench<'a> {
+    leg: &'a Leg,
+    mutations: &'a Mutations,
+    out: &'a Path,
+    copy: ScratchCopy,
+    values: Values,
+    options: Options,
+}
+
+impl<'a> Bench<'a> {
+    pub(crate) fn new(
+        leg: &'a Leg,
+        mutations: &'a Mutations,
+        vars: &[(String, String)],
+        out_root: &Path,
+        out: &'a Path,
+    ) -> Result<Self> {
+        let copy = ScratchCopy::sync(&mutations.root, &mutations.file.link, out_root)?;
+        if let Some(index) = mutations.file.mutation.iter().position(|mutation| !copy.holds(&mutation.file)) {
+            return Err(mutations
+                .node(index, "file")
+                .error("this file is ignored or linked, so the copy lacks it")
+                .into());
+        }
+        let mut values = Values::default();
+        values.set("root", mutations.root.display());
+        values.set("copy", copy.path.display());
+        let in_project =
+            leg.origin.directory()?.canonicalize()?.strip_prefix(&mutations.root).map(|inside| copy.path.join(inside));
+        let options = Options {
+            vars: vars.to_vec(),
+            directory: in_project.ok(),
+            keep: vec![copy.path.clone(), mutations.root.clone()],
+            throwaway_images: true,
+            ..Options::default()
+        };
+        let mut bench = Self { leg, mutations, out, copy, values, options };
+        for (name, value) in &mutations.file.vars {
+            let value = bench.expand("vars", value)?;
+            bench.options.vars.push((name.clone(), value));
+        }
+        check_vars(&[leg], &bench.options.vars)?;
+        Ok(bench)
+    }
+
+    pub(crate) fn baseline(&self, progress: &dyn Fn(&str)) -> Result<Attempt> {
+        self.attempt("baseline", progress)
+    }
+
+    pub(crate) fn try_mutation(&self, index: usize, progress: &dyn Fn(&str)) -> Result<Fate> {
+        let mutation = &self.mutations.file.mutation[index];
+        self.copy.write(&mutation.file, self.mutations.apply(index)?.as_bytes())?;
+        let attempt = self.attempt(&format!("mutation-{}", index + 1), progress);
+        self.copy.restore(&mutation.file)?;
+        let run = match attempt? {
+            Attempt::NotBuilt(log) => return Ok(Fate::NotBuilt(log)),
+            Attempt::Ran(run) => run,
+        };
+        Ok(match run.verdict.failures.first().map(|failure| failure.message.clone()) {
+            None => Fate::Survived,
+            Some(line) if mutation.expect.as_ref().is_none_or(|text| line.contains(text)) => Fate::Caught(line),
+            Some(line) => Fate::RedForAnotherReason(line),
+        })
+    }
+
+    fn attempt(&self, name: &str, progress: &dyn Fn(&str)) -> Result<Attempt> {
+        let out = self.out.join(name);
+        std::fs::create_dir_all(&out)?;
+        progress("building");
+        let log = out.join("build.log");
+        if !self.build(&log)? {
+            return Ok(Attempt::NotBuilt(log));
+        }
+        Ok(Attempt::Ran(Box::new(run_leg(self.leg, &out, &self.options, progress)?)))
+    }
+
+    fn build(&self, log: &Path) -> Result<bool> {
+        let file = &self.mutations.file;
+        let argv = file.build.iter().map(|word| self.expand("build", word)).collect::<Result<Vec<_>>>()?;
+        let Some((program, arguments)) = argv.split_first() else {
+            return Ok(true);
+        };
+        let shell = Shell::new()?;
+        shell.change_dir(&self.copy.path);
+        let mut command = Command::from(shell.cmd(program).args(arguments));
+        for (name, value) in &file.env {
+            command.env(name, self.expand("env", value)?);
+        }
+        let log = File::create(log).with_context(|| format!("cannot write {}", log.display()))?;
+        let status = command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log).status();
+        signals::check()?;
+        let cannot_start =
+            |error| self.mutations.tree.nearest(["build"]).error(format!("cannot start `{program}`: {error}"));
+        Ok(status.map_err(cannot_start)?.success())
+    }
+
+    fn expand(&self, section: &str, text: &str) -> Result<String> {
+        let unknown = |_| self.mutations.tree.nearest([section]).error("only {{root}} and {{copy}} have a value here");
+        Ok(self.values.expand(text).map_err(unknown)?)
+    }
+}
