@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -6,7 +6,8 @@ use super::Out;
 use crate::{
     document::FileError,
     fixture::{launch, out::OutDir},
-    report::traffic,
+    report::{terminal::note, traffic},
+    seal::{is_masked, signals},
     world::World,
 };
 
@@ -36,8 +37,18 @@ impl Exec {
             }),
         });
         let overrides = overrides.collect::<Result<_, _>>()?;
-        let seen = launch::exec(self.command, overrides, world, &OutDir::claim(&self.out.path)?)?;
-        eprintln!("{}", traffic::summary(&self.out.path, &seen)?);
-        Ok(seen.steps.first().context("the command's status was lost")?.exit_code.try_into()?)
+        let (out, hint) = (OutDir::claim(&self.out.path)?, self.masking_hint());
+        let seen = signals::keeping_the_terminal(|| launch::exec(self.command, overrides, world, &out))?;
+        note(&traffic::summary(&self.out.path, &seen).unwrap_or_else(|error| format!("forge-e2e: {error:#}")));
+        let status = seen.steps.first().context("the command's status was lost")?.exit_code;
+        hint.filter(|_| status != 0).inspect(|hint| note(hint));
+        Ok(status.try_into()?)
+    }
+
+    fn masking_hint(&self) -> Option<String> {
+        let here = std::env::current_dir().ok()?;
+        let is_hidden = |path: &&Path| is_masked(path) && path.is_file() && !path.starts_with(&here);
+        let hidden = self.command.iter().skip(1).map(Path::new).find(is_hidden)?;
+        Some(format!("  {} is in a folder that the seal masks; work in its folder to keep it", hidden.display()))
     }
 }

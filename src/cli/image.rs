@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::{document::FileError, fixture::image};
+use crate::{document::FileError, fixture::image, report::terminal::Terminal};
 
 #[derive(clap::Args)]
 pub(super) struct Image {
@@ -19,7 +19,7 @@ impl Image {
         let binary = self.binary.map_or_else(std::env::current_exe, Ok)?;
         let digest =
             image::build(&binary, &self.out).map_err(|error| FileError::whole("image", format!("{error:#}")))?;
-        println!("{digest}");
+        Terminal::default().print(&digest);
         Ok(super::GREEN)
     }
 }

@@ -18,8 +18,11 @@ use clap::{Args, Parser, Subcommand};
 use crate::{
     document::FileError,
     fixture::worker,
-    report::printable,
-    seal::{ENTER_ARGUMENT, HostError, signals::Interrupted},
+    report::{printable, terminal::note},
+    seal::{
+        ENTER_ARGUMENT, HostError,
+        signals::{self, Interrupted},
+    },
     stack,
 };
 
@@ -82,7 +85,9 @@ pub(crate) fn main() -> ExitCode {
         [_, first, descriptor] if first == ENTER_ARGUMENT => worker::main(&descriptor.to_string_lossy()).map(|()| RED),
         _ => dispatch(Cli::parse_from(arguments)),
     };
-    status.unwrap_or_else(|error| complain(&error)).into()
+    let status = status.unwrap_or_else(|error| complain(&error));
+    signals::die_if_ctrl_c(status);
+    status.into()
 }
 
 fn dispatch(cli: Cli) -> Result<u8> {
@@ -99,7 +104,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
 /// Prints an error and gives the exit code for its kind.
 fn complain(error: &anyhow::Error) -> u8 {
     let lines: Vec<String> = format!("{error:#}").lines().map(printable).collect();
-    eprintln!("forge-e2e: {}", lines.join("\n"));
+    note(&format!("forge-e2e: {}", lines.join("\n")));
     match error.downcast_ref() {
         Some(Interrupted(signal)) => 128 + *signal as u8,
         None if error.is::<FileError>() => BAD_INPUT,

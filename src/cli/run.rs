@@ -13,7 +13,7 @@ use crate::{
     fixture::{
         doctor,
         launch::{self, Options},
-        out,
+        out::{self, OutDir},
     },
     leg::Leg,
     report::{Outcome, html, json, junit, terminal::Terminal},
@@ -71,11 +71,16 @@ impl Run {
         if flags.update {
             chosen.iter().try_for_each(|(leg, _)| update::file_of(leg).map(drop))?;
         }
+        // No earlier verdict may outlive a run that breaks down.
+        let report = flags.out.path.join("report.html");
         out::create(&flags.out.path)?;
+        chosen.iter().try_for_each(|(_, folder)| OutDir::claim(folder).map(drop))?;
+        for stale in flags.junit.iter().chain([&report]).filter(|path| path.is_file()) {
+            let _ = std::fs::remove_file(stale);
+        }
         signals::stop_on_interrupt()?;
         let terminal = Terminal::default();
         let outcomes = flags.run_all(&chosen, &terminal)?;
-        let report = flags.out.path.join("report.html");
         html::write(&outcomes, &report)?;
         if let Some(path) = &flags.junit {
             junit::write(&outcomes, path)?;
@@ -131,8 +136,8 @@ impl Flags {
             update::record(leg, &mut run, terminal)?;
         }
         let outcome = Outcome { leg, run };
-        json::write(&outcome)?;
         terminal.outcome(&outcome);
+        json::write(&outcome)?;
         Ok(outcome)
     }
 }

@@ -30,7 +30,12 @@ impl FileError {
         let mut quoted = message.split('`').skip(1).step_by(2);
         match (noun, quoted.next()) {
             (Some(noun), Some(name)) => Self::at(place, &format!("unknown {noun} `{name}`; {}", suggest(name, quoted))),
-            _ => Self::at(place, &message.replace("missing field", "missing key")),
+            _ => Self::at(
+                place,
+                &message
+                    .replace("missing field", "missing key")
+                    .replace("a sequence", "an array, such as [\"a\", \"b\"]"),
+            ),
         }
     }
 }

@@ -32,7 +32,7 @@ impl Journal {
     pub(crate) fn append(&mut self, entry: &impl Serialize) -> Result<()> {
         let mut line = serde_json::to_vec(entry)?;
         line.push(b'\n');
-        let written = self.file.write_all(&line);
+        let written = self.file.write_all(&super::secrets::scrub(&line));
         written.with_context(|| format!("cannot write {}", self.path.display()))?;
         self.lines += 1;
         Ok(())

@@ -3,6 +3,7 @@
 #[cfg(feature = "cli")]
 pub(crate) mod canonical;
 mod journal;
+pub(crate) mod secrets;
 
 pub(crate) use journal::{Journal, read_lines};
 use serde::{Deserialize, Serialize};

@@ -10,6 +10,7 @@ use super::{
 use crate::{
     document::{FileError, Node, suggest},
     matcher::Matcher,
+    seal::environment::Environment,
 };
 
 type Checked = Result<(), FileError>;
@@ -37,6 +38,11 @@ pub(super) fn check(leg: &Leg) -> Checked {
     }
     for (service, node) in file.service.iter().zip(items(&["service"])) {
         check_program(leg, &service.program(), node)?;
+        if service.ready.is_none() {
+            return Err(
+                node.error("a service needs `ready`, such as `ready.port = 3000` or `ready.log = \"listening\"`")
+            );
+        }
         if let Some(after) = &service.after {
             known("step", after, file.step.iter().filter_map(|step| step.name.as_deref()), node.nearest(["after"]))?;
         }
@@ -55,7 +61,7 @@ pub(super) fn check(leg: &Leg) -> Checked {
     if file.postgres.is_none() && !file.expect.sql.is_empty() {
         return Err(tree.nearest(["expect", "sql", "0"]).error("this needs a database; add `[postgres]`"));
     }
-    check_references(tree, &declared_values(leg))
+    check_all_references(leg, &[])
 }
 
 fn check_name(name: &str, node: &Node) -> Checked {
@@ -112,14 +118,58 @@ fn declared_values(leg: &Leg) -> Vec<String> {
     names
 }
 
-fn check_references(node: &Node, declared: &[String]) -> Checked {
-    let text = node.as_str().unwrap_or_default();
-    if let Some(name) = references(text).find(|name| !declared.iter().any(|known| known == name)) {
-        let closest = suggest(name, declared.iter().map(String::as_str));
-        let closest = if closest.ends_with('?') { closest } else { "declare or capture it.".to_owned() };
-        return Err(
-            node.error(format!("no value is named `{name}`; {closest} For the text itself, write `{{{{!{name}}}}}`"))
-        );
+/// Each section can use only the values that exist by the time it is expanded.
+fn check_all_references(leg: &Leg, unset: &[String]) -> Checked {
+    let (file, declared) = (&leg.file, declared_values(leg));
+    let captured_by = |steps: usize| file.step[..steps].iter().flat_map(|step| step.capture.keys());
+    let check = |path: &[&str], kinds: &[&str], steps: usize| {
+        let is_ready = |name: &str| match name.split_once('.') {
+            Some((kind, _)) => kinds.is_empty() || kinds.contains(&kind),
+            None => captured_by(steps).any(|captured| captured == name),
+        };
+        let node = path.iter().try_fold(&leg.tree, |node, key| node.get(key));
+        node.map_or(Ok(()), |node| check_references(node, &declared, unset, &is_ready))
+    };
+    check(&["vars"], &["run", "var"], 0)?;
+    check(&["image"], &["run", "var"], 0)?;
+    check(&["model"], &["run", "var", "env"], 0)?;
+    check(&["file"], &[], 0)?;
+    check(&["dotenv"], &[], 0)?;
+    for (index, service) in file.service.iter().enumerate() {
+        let after = file.step.iter().position(|step| service.after.is_some() && step.name == service.after);
+        check(&["service", &index.to_string()], &[], after.map_or(0, |step| step + 1))?;
     }
-    node.children().into_iter().try_for_each(|child| check_references(child, declared))
+    for index in 0..file.step.len() {
+        for key in ["run", "env", "mounts", "stdin", "expect"] {
+            check(&["step", &index.to_string(), key], &[], if key == "expect" { file.step.len() } else { index })?;
+        }
+    }
+    check(&["expect"], &[], file.step.len())
+}
+
+impl Leg {
+    /// Refuses a reference to a variable in `pass_env` that the caller has not set.
+    pub(crate) fn check_environment(&self, environment: &Environment) -> Checked {
+        let unset = self.file.pass_env.iter().filter(|name| !environment.contains_key(*name));
+        let unset: Vec<String> = unset.map(|name| format!("env.{name}")).collect();
+        if unset.is_empty() { Ok(()) } else { check_all_references(self, &unset) }
+    }
+}
+
+fn check_references(node: &Node, declared: &[String], unset: &[String], is_ready: &dyn Fn(&str) -> bool) -> Checked {
+    for name in references(node.as_str().unwrap_or_default()) {
+        let cause = if !declared.iter().any(|known| known == name) {
+            let closest = suggest(name, declared.iter().map(String::as_str));
+            let closest = if closest.ends_with('?') { closest } else { "declare or capture it.".to_owned() };
+            format!("no value is named `{name}`; {closest} For the text itself, write `{{{{!{name}}}}}`")
+        } else if unset.iter().any(|variable| variable == name) {
+            format!("`{name}` has no value, since that variable is not set")
+        } else if !is_ready(name) {
+            format!("`{name}` has no value yet when this is needed")
+        } else {
+            continue;
+        };
+        return Err(node.error(cause));
+    }
+    node.children().into_iter().try_for_each(|child| check_references(child, declared, unset, is_ready))
 }

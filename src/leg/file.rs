@@ -143,7 +143,7 @@ pub(crate) struct Program<'a> {
 }
 
 program!(Service {
-    /// What shows that it is ready. Without this it is ready once started.
+    /// What shows that it is ready. Required, so that one which dies at once is never missed.
     pub ready: Option<Ready>,
     /// A step that must end first. Services otherwise start in order, before the first step.
     pub after: Option<String>,
@@ -169,7 +169,11 @@ impl Step {
     }
 
     pub(crate) fn exit_code(&self) -> i32 {
-        self.expect.as_ref().map_or(0, |expect| expect.exit_code.into())
+        self.expect.as_ref().and_then(|expect| expect.exit_code).unwrap_or(0).into()
+    }
+
+    pub(crate) fn expects_output(&self) -> bool {
+        self.expect.as_ref().is_some_and(|expect| expect.stdout.is_some() || expect.stderr.is_some())
     }
 }
 
@@ -182,14 +186,15 @@ fn label(kind: &str, index: usize, name: Option<&str>) -> String {
 pub(crate) enum Ready {
     /// It has printed this text.
     Log(String),
-    /// It accepts connections on this port of 127.0.0.1.
+    /// It accepts connections on this loopback port.
     Port(u16),
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct StepExpectation {
-    pub exit_code: u8,
+    /// 0 if left out.
+    pub exit_code: Option<u8>,
     /// A pattern for the output, without its last line end.
     pub stdout: Option<Value>,
     pub stderr: Option<Value>,

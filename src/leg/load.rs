@@ -89,8 +89,22 @@ impl Origin {
         let tree = Node::parse::<serde::de::IgnoredAny>(&self.read()?)?;
         let names =
             tree.get("include").map(Node::children).unwrap_or_default().into_iter().chain(tree.get("world_file"));
-        let is_leg = ["step", "service", "include", "expect", "model"].iter().any(|key| tree.get(key).is_some());
-        Ok((names.filter_map(Node::as_str).map(|name| self.sibling(name).identity()).collect(), is_leg))
+        let names: Vec<&str> = names.filter_map(Node::as_str).collect();
+        // A misspelled section makes it a leg too, so that it is refused and not passed over.
+        let is_section = |key: &str| {
+            ["step", "service", "expect", "model"]
+                .iter()
+                .any(|section| strsim::osa_distance(&key.to_lowercase(), section) <= 1)
+        };
+        let has_section = tree
+            .to_value()
+            .as_object()
+            .into_iter()
+            .flatten()
+            .any(|(key, value)| is_section(key) && (value.is_object() || value[0].is_object()));
+        let includes_legs =
+            names.iter().any(|name| name.starts_with('@') || name.ends_with(".toml") && !name.contains('*'));
+        Ok((names.iter().map(|name| self.sibling(name).identity()).collect(), has_section || includes_legs))
     }
 }
 

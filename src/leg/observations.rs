@@ -16,6 +16,7 @@ pub(crate) struct Observations {
     pub rows: Vec<Result<Value, String>>,
     pub model: model::Report,
     pub blocked_hosts: Vec<String>,
+    pub failed_handshakes: Vec<String>,
     pub values: Values,
     /// How long each part of the run took.
     pub timings: Vec<(String, u64)>,
@@ -24,6 +25,13 @@ pub(crate) struct Observations {
 }
 
 impl Observations {
+    pub(crate) fn handshake_problems(&self) -> impl Iterator<Item = String> {
+        let advice = "does the client use https and trust FORGE_E2E_CA?";
+        self.failed_handshakes
+            .iter()
+            .map(move |cause| format!("a TLS handshake with the stub failed ({cause}); {advice}"))
+    }
+
     pub(crate) fn ran_to_the_end(&self, leg: &Leg) -> bool {
         self.aborted.is_none()
             && leg.file.step.iter().zip(&self.steps).all(|(step, seen)| step.exit_code() == seen.exit_code)
@@ -36,6 +44,8 @@ pub(crate) struct StepOutcome {
     pub exit_code: i32,
     pub stdout: String,
     pub stderr: String,
+    /// Whether there was more output than is kept.
+    pub truncated: bool,
     /// The last lines of both.
     pub tail: Vec<String>,
 }

@@ -76,16 +76,23 @@ impl Verdict {
 pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> Result<Verdict> {
     let expected = ExpectedLedger::new(leg, &seen.values)?;
     let judge = Judge { leg, seen };
-    let steps = judge.steps()?;
+    let (exits, outputs) = judge.steps()?;
     let (model, unused) = (judge.model(&seen.model.problems), judge.model(&seen.model.unused));
     let (wrong, missing): (Vec<_>, Vec<_>) =
         judge.requests(&expected, ledger)?.into_iter().partition(|failure| failure.request.is_some());
     // Causes come before their effects: a step that dies leaves requests unsent and entries unused.
     let mut failures: Vec<Failure> = seen.aborted.iter().cloned().collect();
     let (first_missing, also_missing) = missing.split_at(missing.len().min(1));
+    let handshakes: Vec<_> = seen.handshake_problems().map(Failure::new).collect();
     let (blocked, results) = (judge.blocked_hosts(), judge.tool_results()?);
-    failures.extend([&wrong[..], &model, &blocked, &steps, first_missing, &results, also_missing, &unused].concat());
+    failures.extend(
+        [&wrong[..], &model, &blocked, &handshakes, &exits, first_missing, &results, &outputs, also_missing, &unused]
+            .concat(),
+    );
     failures.extend(judge.rows()?);
+    if leg.file.step.is_empty() {
+        failures.push(Failure::new("the leg runs nothing; add a `[[step]]`"));
+    }
     if !has_expectation(leg) {
         failures
             .push(Failure::new("the leg expects nothing; add `[[expect.request]]`, or record it with `run --update`"));
@@ -98,7 +105,11 @@ fn has_expectation(leg: &Leg) -> bool {
     expect.request.is_some()
         || !expect.tool_result.is_empty()
         || !expect.sql.is_empty()
-        || leg.file.step.iter().any(|step| step.expect.is_some())
+        || leg
+            .file
+            .step
+            .iter()
+            .any(|step| step.expects_output() || step.expect.as_ref().is_some_and(|expect| expect.exit_code.is_some()))
 }
 
 struct Judge<'a> {
@@ -174,22 +185,23 @@ impl Judge<'_> {
         failures.collect()
     }
 
-    fn steps(&self) -> Result<Vec<Failure>> {
-        let mut failures = Vec::new();
+    /// Wrong exit codes, then wrong output.
+    fn steps(&self) -> Result<(Vec<Failure>, Vec<Failure>)> {
+        let (mut exits, mut outputs) = (Vec::new(), Vec::new());
         for (index, (step, outcome)) in self.leg.file.step.iter().zip(&self.seen.steps).enumerate() {
             let node = self.node(&["step"], index);
             if outcome.exit_code != step.exit_code() {
                 let message =
                     format!("{} exited with {}, not {}", step.label(index), outcome.exit_code, step.exit_code());
-                failures.push(Failure { details: outcome.tail.clone(), ..Failure::at(message, node) });
+                exits.push(Failure { details: outcome.tail.clone(), ..Failure::at(message, node) });
             } else if let Some(expect) = &step.expect {
                 let trimmed = |text: &str| text.strip_suffix('\n').unwrap_or(text).to_owned();
                 let patterns = json!({ "stdout": expect.stdout, "stderr": expect.stderr });
                 let actual = json!({ "stdout": trimmed(&outcome.stdout), "stderr": trimmed(&outcome.stderr) });
-                failures.extend(self.compare(&step.label(index), patterns, &actual, node.nearest(["expect"]))?);
+                outputs.extend(self.compare(&step.label(index), patterns, &actual, node.nearest(["expect"]))?);
             }
         }
-        Ok(failures)
+        Ok((exits, outputs))
     }
 
     fn tool_results(&self) -> Result<Vec<Failure>> {

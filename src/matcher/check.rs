@@ -34,7 +34,7 @@ impl Matcher {
             (Self::OneOf(choices), value) => choices.iter().any(|one| one.matches(value)),
             (_, None) => false,
             (Self::Any, _) => true,
-            (Self::Not(inner), value) => !inner.matches(value),
+            (Self::Not(inner), Some(value)) => inner.applies_to(value) && !inner.matches(Some(value)),
             (Self::Equals(Value::Number(a)), Some(Value::Number(b))) if a.is_f64() || b.is_f64() => {
                 a.as_f64() == b.as_f64()
             }
@@ -61,6 +61,16 @@ impl Matcher {
                     && (*partial || map.keys().all(|key| fields.contains_key(key)))
             }
             _ => false,
+        }
+    }
+
+    /// Whether this could match a value of that type. `$not` must not turn a wrong type into a match.
+    fn applies_to(&self, value: &Value) -> bool {
+        match self {
+            Self::StartsWith(_) | Self::EndsWith(_) | Self::Regex(_) => value.is_string(),
+            Self::Contains(part) => value.is_array() || value.is_string() && part.literal().is_some(),
+            Self::All(all) | Self::OneOf(all) => all.iter().all(|one| one.applies_to(value)),
+            _ => true,
         }
     }
 
@@ -119,6 +129,9 @@ impl Matcher {
             Self::StartsWith(start) => format!("text starting with {start:?}"),
             Self::EndsWith(end) => format!("text ending with {end:?}"),
             Self::Regex(regex) => format!("text matching /{regex}/"),
+            Self::Not(inner) if matches!(**inner, Self::Contains(_)) => {
+                format!("text or an array, and not {}", inner.describe())
+            }
             Self::Not(inner) => format!("anything but {}", inner.describe()),
             Self::All(all) => join(all, " and "),
             Self::OneOf(choices) => join(choices, " or "),

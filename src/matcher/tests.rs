@@ -17,6 +17,8 @@ fn each_operator_accepts_and_refuses() {
         (json!({"a": {"$not": 1}}), json!({"a": 2}), json!({})),
         (json!({"a": {"$one_of": [1, {"$absent": true}]}}), json!({}), json!({"a": 2})),
         (json!({"$all": [{"$contains": "a"}, {"$contains": "b"}]}), json!("ba"), json!("a")),
+        (json!({"$not": {"$contains": "x"}}), json!("y"), json!({"a": "x"})),
+        (json!({"$not": {"$contains": 500}}), json!([404]), json!("error 500")),
         (json!({"$literal": {"$ref": 1}}), json!({"$ref": 1}), json!({"$ref": 2})),
         (json!({"$unordered": [{"$any": true}, 1]}), json!([1, 2]), json!([2, 2])),
     ];

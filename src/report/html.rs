@@ -6,13 +6,13 @@ use std::{
     path::Path,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 
 use super::{Outcome, count, printable};
 use crate::{
-    fixture::out::logs_in,
+    fixture::out,
     ledger::{LedgerEntry, read_lines},
     leg::verdict::Failure,
     stub::model::Exchange,
@@ -43,7 +43,7 @@ pub(crate) fn write(outcomes: &[Outcome<'_>], path: &Path) -> Result<()> {
             }
         }
     };
-    std::fs::write(path, page.into_string()).with_context(|| format!("cannot write {}", path.display()))
+    Ok(out::write(path, &page.into_string())?)
 }
 
 fn leg(index: usize, outcome: &Outcome<'_>, alone: bool) -> Result<Markup> {
@@ -75,7 +75,7 @@ fn leg(index: usize, outcome: &Outcome<'_>, alone: bool) -> Result<Markup> {
             @for (_, event) in events { (event) }
             @if run.ledger.len() > SHOWN_EVENTS { p.note { "Later requests are in ledger.jsonl." } }
             h2 { "Logs" }
-            @for path in logs_in(&run.out) {
+            @for path in out::logs_in(&run.out) {
                 @let text = end_of(&path)?;
                 @if !text.is_empty() {
                     details.row { summary { (path.file_name().unwrap_or_default().display()) } (text_block(&text)) }

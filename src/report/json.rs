@@ -1,9 +1,10 @@
 //! `result.json`.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::json;
 
 use super::Outcome;
+use crate::fixture::out;
 
 const FORMAT: u32 = 1;
 
@@ -21,6 +22,5 @@ pub(crate) fn write(outcome: &Outcome<'_>) -> Result<()> {
         "provenance": run.provenance,
         "timings": { "total_ms": run.elapsed.as_millis(), "waits": waits.collect::<Vec<_>>() },
     });
-    let path = run.out.join("result.json");
-    std::fs::write(&path, format!("{result:#}\n")).with_context(|| format!("cannot write {}", path.display()))
+    Ok(out::write(&run.out.join("result.json"), &format!("{result:#}\n"))?)
 }

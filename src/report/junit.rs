@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Outcome, printable};
+use crate::fixture::out;
 
 pub(crate) fn write(outcomes: &[Outcome<'_>], path: &Path) -> Result<()> {
     let mut suite = TestSuite::new("forge-e2e");
@@ -25,6 +26,5 @@ pub(crate) fn write(outcomes: &[Outcome<'_>], path: &Path) -> Result<()> {
     }
     let mut report = Report::new("forge-e2e");
     report.add_test_suite(suite);
-    let written = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    written.and(std::fs::write(path, report.to_string()?)).with_context(|| format!("cannot write {}", path.display()))
+    Ok(out::write(path, &report.to_string()?)?)
 }

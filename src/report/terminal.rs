@@ -52,6 +52,11 @@ impl Terminal {
     }
 }
 
+/// Writes a line to stderr, if there is one to write to.
+pub(crate) fn note(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
 /// A word in green or red, padded so that what follows lines up.
 pub(crate) fn badge(word: &str, good: bool) -> String {
     let word = style(format!("{word:5}")).bold();

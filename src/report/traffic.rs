@@ -30,7 +30,7 @@ impl Tally {
 }
 
 pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
-    let [mut refused, mut warned, mut unmodelled, mut blocked, mut model] = <[Tally; 5]>::default();
+    let [mut refused, mut warned, mut unmodelled, mut blocked, mut other] = <[Tally; 5]>::default();
     let (ledger, mut requests) = (out.join("ledger.jsonl"), 0);
     for entry in read_lines::<LedgerEntry>(&ledger)? {
         let entry = entry?;
@@ -46,7 +46,13 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
     for host in &seen.blocked_hosts {
         blocked.add(format!("blocked: {host}{}", advice(host).map(|advice| format!("; {advice}")).unwrap_or_default()));
     }
-    seen.model.problems.iter().for_each(|(_, problem)| model.add(problem.clone()));
+    seen.model.problems.iter().for_each(|(_, problem)| other.add(problem.clone()));
+    seen.handshake_problems().for_each(|problem| other.add(problem));
+    // The first 501 is listed already; a ledger that cannot be written is not.
+    let is_news = |cause: &String| unmodelled.total == 0 && !other.lines.contains(cause);
+    if let Some(cause) = seen.aborted.as_ref().map(|failure| failure.message.clone()).filter(is_news) {
+        other.add(cause);
+    }
     let headline = format!(
         "forge-e2e: {}, {} refused, {}, {} unmodelled, {}; ledger in {}",
         count(requests, "request"),
@@ -56,7 +62,7 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
         count(blocked.total, "blocked host"),
         ledger.display()
     );
-    let details = [refused, warned, unmodelled, blocked, model].into_iter().flat_map(|tally| tally.lines);
+    let details = [refused, warned, unmodelled, blocked, other].into_iter().flat_map(|tally| tally.lines);
     Ok([headline]
         .into_iter()
         .chain(details.map(|line| format!("  {}", printable(&line))))

@@ -21,7 +21,7 @@ pub(crate) use channel::Channel;
 pub(crate) use enter::enter;
 pub(crate) use ids::Identity;
 pub(crate) use launch::Seal;
-pub(crate) use mounts::overlay_works;
+pub(crate) use mounts::{is_masked, overlay_works};
 use serde::{Deserialize, Serialize};
 pub(crate) use sys::run_as;
 

@@ -54,6 +54,11 @@ pub(super) fn build(spec: &Spec, host_sockets: &[PathBuf]) -> Result<()> {
     write_etc(spec)
 }
 
+/// Whether a seal hides this path unless it is kept.
+pub(crate) fn is_masked(path: &Path) -> bool {
+    MASKED.iter().any(|folder| path.starts_with(folder))
+}
+
 pub(super) fn is_masked_folder(path: &Path) -> bool {
     MASKED.iter().any(|folder| path == Path::new(folder))
 }
@@ -62,8 +67,12 @@ pub(super) fn is_masked_folder(path: &Path) -> bool {
 pub(super) fn bound_sockets() -> Vec<PathBuf> {
     let table = fs::read("/proc/net/unix").unwrap_or_default();
     let table = String::from_utf8_lossy(&table);
-    let mut paths: Vec<_> =
-        table.lines().filter_map(|line| Some(PathBuf::from(&line[line.find(" /")? + 1..]))).collect();
+    // The name follows seven columns. The table does not say what a relative one is relative to, so we guess our own directory.
+    let names = table
+        .lines()
+        .skip(1)
+        .filter_map(|line| (0..7).try_fold(line, |rest, _| Some(rest.trim_start().split_once(' ')?.1)));
+    let mut paths: Vec<_> = names.filter_map(|name| std::path::absolute(name).ok()).collect();
     paths.sort();
     paths.dedup();
     paths
@@ -73,7 +82,7 @@ pub(super) fn bound_sockets() -> Vec<PathBuf> {
 fn open_kept(keep: &[PathBuf]) -> Vec<(PathBuf, File)> {
     let given = keep.iter().cloned().chain(ALWAYS_KEPT.map(PathBuf::from));
     let mut paths: Vec<PathBuf> = given.flat_map(|path| [path.canonicalize().ok(), Some(path)]).flatten().collect();
-    paths.retain(|path| MASKED.iter().any(|folder| path.starts_with(folder)) && path != Path::new("/run"));
+    paths.retain(|path| is_masked(path) && path != Path::new("/run"));
     paths.sort();
     paths.dedup_by(|child, parent| child.starts_with(parent));
     let open = |path: &Path| File::options().read(true).custom_flags(O_PATH).open(path).ok();
@@ -116,7 +125,7 @@ fn replace(name: &str, contents: &str) -> Result<()> {
     }
     let lands_in_mask = |path: &Path| {
         let existing = path.ancestors().find_map(|folder| folder.canonicalize().ok());
-        existing.is_some_and(|folder| MASKED.iter().any(|masked| folder.starts_with(masked)))
+        existing.is_some_and(|folder| is_masked(&folder))
     };
     if !target.exists() && lands_in_mask(&target) {
         create_with_parents(&target)?;

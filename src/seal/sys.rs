@@ -24,7 +24,7 @@ use nix::{
     unistd::{ForkResult, Pid},
 };
 
-use super::{Identity, signals::HANDLED};
+use super::{Identity, signals};
 
 /// Lets one descriptor survive into a command, and into no other thread's.
 pub(super) fn inherit(command: &mut Command, descriptor: RawFd) {
@@ -56,7 +56,7 @@ pub(super) fn keep_only(channel: RawFd) -> Result<UnixStream> {
 pub(super) fn survive_signals() -> Result<()> {
     extern "C" fn do_nothing(_: libc::c_int) {}
     let action = SigAction::new(SigHandler::Handler(do_nothing), SaFlags::SA_RESTART, SigSet::empty());
-    for signal in HANDLED {
+    for signal in signals::handled() {
         // SAFETY: the handler does nothing.
         unsafe { sigaction(Signal::try_from(signal)?, &action) }?;
     }

@@ -8,7 +8,7 @@ use jsonwebtoken::{Algorithm, DecodingKey};
 use rsa::pkcs1::{EncodeRsaPrivateKey, EncodeRsaPublicKey, LineEnding};
 use serde_json::Value;
 
-use crate::world::World;
+use crate::{ledger::secrets, world::World};
 
 pub(crate) struct Credentials {
     /// The primary App's key, then the reviewer's.
@@ -39,7 +39,9 @@ pub(crate) fn random_bytes(count: usize) -> Result<Vec<u8>> {
 
 /// A prefix and 36 random characters, which is the shape that clients check for.
 pub(crate) fn token(prefix: &str) -> Result<String> {
-    Ok(format!("{prefix}{}", hex::encode(random_bytes(18)?)))
+    let token = format!("{prefix}{}", hex::encode(random_bytes(18)?));
+    secrets::issue(&token);
+    Ok(token)
 }
 
 /// An App's RSA key. It takes a while to make, so it is made when first asked for.

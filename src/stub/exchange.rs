@@ -6,9 +6,11 @@ use bytes::Bytes;
 use http::HeaderMap;
 use serde_json::{Map, Value};
 
-pub(super) const REDACTED: &str = "<redacted>";
+use crate::ledger::secrets::REDACTED;
+
 const SECRET_PARAMETERS: [&str; 3] = ["access_token", "client_secret", "refresh_token"];
 
+#[derive(Default)]
 pub(super) struct Request {
     pub method: String,
     pub host: String,

@@ -7,6 +7,7 @@ use http::{HeaderName, HeaderValue, StatusCode, header::CONTENT_TYPE};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+use serde_json::Value;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpListener,
@@ -21,6 +22,8 @@ use super::{
 };
 
 const MAX_BODY_BYTES: usize = 32 << 20;
+/// Deeper JSON counts as malformed, which also keeps its ledger line readable.
+const MAX_JSON_DEPTH: usize = 100;
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The accept loop. Without `tls` it is the model's plain port.
@@ -45,11 +48,14 @@ pub(super) fn serve(
             connections.spawn(async move {
                 match tls {
                     None => converse(stream, false, &shared).await,
-                    Some(tls) => {
-                        if let Ok(Ok(stream)) = timeout(PATIENCE, tls.accept(stream)).await {
-                            converse(stream, true, &shared).await;
+                    Some(tls) => match timeout(PATIENCE, tls.accept(stream)).await {
+                        Ok(Ok(stream)) => converse(stream, true, &shared).await,
+                        Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                            shared.failed_handshakes.lock().insert(error.to_string());
                         }
-                    }
+                        // A probe of the port, or a spare connection that was never used.
+                        _ => {}
+                    },
                 }
             });
         }
@@ -58,36 +64,52 @@ pub(super) fn serve(
 
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, shared: &Shared) {
     let service = service_fn(|request| async move {
-        let (request, too_large) = read(request).await?;
-        let reply = shared.answer(&request, secure, too_large);
+        let (request, refusal) = read(request).await;
+        let reply = shared.answer(&request, secure, refusal);
         if !reply.delay.is_zero() {
             tokio::time::sleep(reply.delay).await;
         }
         io::Result::Ok(write(reply))
     });
-    // A client that hangs up is its own business.
-    let _ = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+    let served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+    // hyper has answered this itself, and it still belongs in the ledger.
+    if let Some(error) = served.err().filter(hyper::Error::is_parse) {
+        let unknown = Request { method: "?".to_owned(), path: "?".to_owned(), ..Request::default() };
+        let cause = format!("This is not valid HTTP/1.1: {error}. Is the URL percent-encoded?");
+        shared.answer(&unknown, secure, Some((400, cause)));
+    }
 }
 
-/// The request, and whether its body was dropped for its size.
-async fn read(request: http::Request<Incoming>) -> io::Result<(Request, bool)> {
+/// The request, with a status and a cause if its body could not be taken.
+async fn read(request: http::Request<Incoming>) -> (Request, Option<(u16, String)>) {
     let (head, body) = request.into_parts();
-    let (body, too_large) = match timeout(PATIENCE, Limited::new(body, MAX_BODY_BYTES).collect()).await? {
-        Ok(collected) => (collected.to_bytes(), false),
-        Err(error) if error.is::<LengthLimitError>() => (Bytes::new(), true),
-        Err(error) => return Err(io::Error::other(error)),
+    let body = match timeout(PATIENCE, Limited::new(body, MAX_BODY_BYTES).collect()).await {
+        Ok(Ok(collected)) => Ok(collected.to_bytes()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err((413, "forge-e2e takes bodies of up to 32 MiB")),
+        Ok(Err(_)) => Err((400, "The body ended before its stated length")),
+        Err(_) => Err((408, "The body did not arrive within 30 seconds")),
     };
+    let (refusal, body) =
+        (body.as_ref().err().map(|(status, cause)| (*status, cause.to_string())), body.unwrap_or_default());
     let host = head.headers.get("host").and_then(|host| host.to_str().ok()).unwrap_or_default();
     let request = Request {
         method: head.method.to_string(),
         host: host.to_lowercase(),
         path: head.uri.path().to_owned(),
         query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
-        json: serde_json::from_slice(&body).ok(),
+        json: serde_json::from_slice(&body).ok().filter(|json| depth(json) <= MAX_JSON_DEPTH),
         headers: head.headers,
         body,
     };
-    Ok((request, too_large))
+    (request, refusal)
+}
+
+fn depth(value: &Value) -> usize {
+    match value {
+        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
+        Value::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 fn write(reply: Reply) -> http::Response<Full<Bytes>> {

@@ -9,6 +9,7 @@ mod routing;
 pub(crate) mod tls;
 
 use std::{
+    collections::BTreeSet,
     net::{SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
@@ -53,6 +54,8 @@ pub(crate) struct Shared {
     /// One lock covers a change and its ledger line, so that the ledger's order is the real one.
     pub forge: Mutex<Forge>,
     pub model: Mutex<Model>,
+    /// Why clients gave up on TLS, which leaves no request to record.
+    pub failed_handshakes: Mutex<BTreeSet<String>>,
     started: Instant,
     fatal: watch::Sender<Option<String>>,
 }
@@ -81,6 +84,7 @@ impl Stubs {
             credentials,
             forge: Mutex::new(Forge { github, ledger }),
             model: Mutex::new(model),
+            failed_handshakes: Mutex::default(),
             started: Instant::now(),
             fatal: watch::Sender::new(None),
         });
@@ -102,6 +106,11 @@ impl Shared {
         let mut receiver = self.fatal.subscribe();
         let cause = receiver.wait_for(Option::is_some).await;
         cause.ok().and_then(|cause| cause.clone()).unwrap_or_default()
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn fatal_so_far(&self) -> Option<String> {
+        self.fatal.borrow().clone()
     }
 
     fn raise(&self, cause: String) {

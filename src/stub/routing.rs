@@ -26,11 +26,13 @@ fn service_of(request: &Request, secure: bool) -> Service {
 }
 
 impl Shared {
-    pub(super) fn answer(&self, request: &Request, secure: bool, too_large: bool) -> Reply {
-        let refused =
-            too_large.then(|| Reply::json(413, json!({ "message": "forge-e2e takes bodies of up to 32 MiB" })));
+    pub(super) fn answer(&self, request: &Request, secure: bool, refusal: Option<(u16, String)>) -> Reply {
+        let refused = refusal.as_ref().map(|(status, cause)| Reply::json(*status, json!({ "message": cause })));
         match service_of(request, secure) {
-            Service::Model => refused.unwrap_or_else(|| self.answer_model(request, secure)),
+            Service::Model => {
+                refusal.into_iter().for_each(|(_, cause)| self.model.lock().complain(cause));
+                refused.unwrap_or_else(|| self.answer_model(request, secure))
+            }
             Service::GitHub => self.record("github", request, |forge, notes| {
                 refused.unwrap_or_else(|| github::answer(&mut forge.github, request, notes))
             }),

@@ -76,6 +76,12 @@ fn green_is_earned() {
     project.run_leg(&(gets(&[absent]) + &expects(&[absent], "status = 404"))).exits(0);
     project.run_leg("step = [{ run = ['true'] }]").exits(1).says("the leg expects nothing");
 
+    project.run_leg("step = [{ run = ['true'], expect = {} }]").exits(1).says("the leg expects nothing");
+    project.run_leg("expect.request = []").exits(1).says("the leg runs nothing");
+    let flood =
+        "step = [{ run = ['sh', '-c', 'yes | head -c 17000000; echo n'], expect.stdout.'$not'.'$contains' = 'n' }]";
+    project.run_leg(flood).exits(1).says("too much to check");
+
     let warned = gets(&["/user?colour=red"]) + &expects(&["/user"], "query = { colour = 'red' }");
     project.run_leg(&warned).exits(0).says("1 warning");
     project.run_leg(&format!("strict = true\n{warned}")).exits(1).says("colour");
@@ -95,6 +101,7 @@ fn a_failing_hung_or_dead_program_is_named_with_its_last_lines() {
     run("service = [{ run = ['sh', '-c', 'echo bye; exit 2'], ready.log = 'up' }]")
         .says("service 1 exited with 2")
         .says("| bye");
+    run("service = [{ run = ['false'], ready.port = 8443 }]").says("where something else listens");
     run("step = [{ run = ['no-such-program'] }]").says("`no-such-program` is not on PATH");
 }
 
@@ -124,8 +131,8 @@ fn secrets_files_services_captures_and_sql_work_together() {
         run = ["curl", "-sS", "http://127.0.0.1:9000/leg.toml"]
         expect.stdout."$contains" = "{{!name}}"
         [[expect.sql]]
-        query = "SELECT {{name}} AS name, 2 AS n;"
-        rows = [{ name = "o'neil", n = 2 }]"#;
+        query = "SELECT {{name}} AS name, 2 AS found; -- a comment"
+        rows = [{ name = "o'neil", found = 2 }]"#;
     let project = Project::new();
     project.write("leg.toml", leg);
     Ran::from(project.command(BINARY).args(["run", "leg.toml"]).env("PASSED", "yes")).exits(0);
@@ -138,7 +145,11 @@ fn a_bad_file_exits_2_with_its_file_line_and_cause() {
     let cases = [
         ("name = 'x'\n[[step]\n", "leg.toml:2", "expected `]`"),
         ("\n[[step]]\nrnu = ['x']", "leg.toml:3", "unknown key `rnu`; did you mean `run`?"),
-        ("[[step]]\nrun = 'python bot.py'", "leg.toml:2", "expected a sequence"),
+        ("[[step]]\nrun = 'python bot.py'", "leg.toml:2", "expected an array"),
+        ("\n[[service]]\nrun = ['false']", "leg.toml:2", "a service needs `ready`"),
+        ("secret.s = {}\nmodel = [{ text = '{{secret.s}}' }]", "leg.toml:2", "has no value yet"),
+        ("[[step]]\nrun = ['echo', '{{n}}']\ncapture.n = '.'", "leg.toml:2", "has no value yet"),
+        ("pass_env = ['NOT_SET']\nstep = [{ run = ['{{env.NOT_SET}}'] }]", "leg.toml:2", "is not set"),
         ("\n[[step]]\nname = 'x'", "leg.toml:2", "this needs `run`"),
         ("[[expect.request]]\nbody.a.'$contain' = 1", "leg.toml:2", "did you mean `$contains`?"),
         ("[[expect.request]]\npath.'$regex' = '('", "leg.toml:2", "bad regex"),
@@ -166,9 +177,52 @@ fn a_folder_runs_its_legs_but_not_their_parts_and_keeps_foreign_files() {
         .write("legs/a/x.toml", leg)
         .write("legs/b/x.toml", leg)
         .write("legs/part.toml", "step = [{ run = ['true'] }]");
-    project.write("legs/pyproject.toml", "[project]").write("forge-e2e.out/legs/a/x/notes.log", "mine");
+    project
+        .write("legs/pyproject.toml", "include = ['*.py']\n[project]")
+        .write("forge-e2e.out/legs/a/x/notes.log", "mine");
     project.forge(&["run", "legs"]).exits(0);
     assert_eq!([&project.result("legs/a/x")["verdict"], &project.result("legs/b/x")["verdict"]], ["green"; 2]);
     assert_eq!(project.read("forge-e2e.out/legs/a/x/notes.log"), "mine");
-    project.forge(&["run", "legs", "--out", "legs/part.toml"]).exits(2).says("choose another `--out`");
+    project
+        .write("legs/typo.toml", "[[steps]]\nrun = ['true']")
+        .forge(&["run", "legs"])
+        .exits(2)
+        .says("did you mean `step`?");
+    project.forge(&["run", "legs/a", "--out", "legs/part.toml"]).exits(2).says("choose another `--out`");
+}
+
+#[test]
+fn what_cannot_be_parsed_is_still_in_the_ledger() {
+    let project = Project::new();
+    project.write("deep.json", "[".repeat(127) + &"]".repeat(127));
+    let leg = r#"expect.request = []
+        [[step]]
+        run = ["sh", "-c", """
+            curl -sg 'https://api.github.com/user?a="b"'
+            curl -s https://api.github.com/repos/acme/app/issues -H "Authorization: token $GH_TOKEN" -d @deep.json"""]"#;
+    project.run_leg(leg).exits(1).says("This is not valid HTTP/1.1").says("400: Problems parsing JSON");
+}
+
+#[test]
+fn a_credential_from_elsewhere_is_never_written_down() {
+    let project = Project::new();
+    let foreign = format!("ghp_{}", "x".repeat(36));
+    let script = format!(
+        r#"curl -s "https://api.github.com/user?token={foreign}" -H "Authorization: Bearer hunter2"
+           curl -s https://api.github.com/repos/acme/app/issues -H "Authorization: token $GH_TOKEN" -d '{{"title":"{foreign}"}}'"#
+    );
+    project.shell(&script).exits(0);
+    let ledger = project.read("forge-e2e.out/ledger.jsonl");
+    assert!(!ledger.contains(&foreign) && !ledger.contains("hunter2") && ledger.contains("token ghp_"), "{ledger}");
+}
+
+#[test]
+fn an_earlier_verdict_does_not_outlive_a_run_that_breaks_down() {
+    let project = Project::new();
+    project.run_leg("step = [{ run = ['true'], expect.exit_code = 0 }]").exits(0);
+    project.write("leg.toml", "postgres = {}");
+    Ran::from(project.command(BINARY).args(["run", "leg.toml"]).env("FORGE_E2E_POSTGRES", "/nonexistent")).exits(3);
+    assert!(
+        !project.path("forge-e2e.out/leg/result.json").exists() && !project.path("forge-e2e.out/report.html").exists()
+    );
 }

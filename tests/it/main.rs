@@ -3,8 +3,11 @@
 mod doctor;
 mod github;
 mod legs;
+mod redden;
+mod reports;
 mod reproducible;
 mod seal;
 mod stack;
 mod support;
 mod tidy;
+mod update;

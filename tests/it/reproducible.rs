@@ -39,6 +39,13 @@ fn a_binary_whose_loader_and_libraries_live_in_a_store_runs_from_its_image() {
         cc main.c -o main -L"$greet" -lgreet -Wl,--dynamic-linker="$libc/ld.so",--enable-new-dtags,-rpath,"$greet:$libc""#;
     Ran::from(project.command("sh").args(["-ec", build]).arg(store.path())).exits(0);
     project.forge(&["image", "--binary", "main", "--out", "main.tar"]).exits(0);
+    let leg = "image.c.binary = 'main'\nvars.store = 'STORE'\nstep = [{ image = 'c', expect.stdout = 'hello from the store' }]";
+    let leg = leg.replace("STORE", store.path().to_str().unwrap());
+    project.run_leg(&leg).exits(0);
+    // A changed library is a changed image.
+    let rebuild = "sed -i s/hello/bye/ greet.c; cc -shared -fPIC greet.c -o \"$0/bbbb-greet/lib/libgreet.so\"";
+    Ran::from(project.command("sh").args(["-ec", rebuild]).arg(store.path())).exits(0);
+    project.run_leg(&leg).exits(1).says("bye from the store");
     drop(store);
     project
         .run_leg("image.c.archive = 'main.tar'\nstep = [{ image = 'c', expect.stdout = 'hello from the store' }]")

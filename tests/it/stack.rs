@@ -76,14 +76,17 @@ fn without_the_forge_ca_the_call_fails_on_tls() {
         expect.request = []
         expect.tool_result = [{{ tool = "forge_create_issue", content."$regex" = "failed: internal: .*certificate" }}]"#
     );
-    project.run_leg(&leg).exits(0);
+    project.run_leg(&leg).exits(1).says("a TLS handshake with the stub failed");
+    assert_eq!(project.result("leg")["failures"].as_array().unwrap().len(), 1);
 }
 
 #[test]
 fn a_wrong_host_gives_an_in_band_error_and_a_red_leg() {
     let project = Project::new();
     let ran = project.forge(&["run", "@github", "--var", "forge_host=127.0.0.1:9"]).exits(1);
-    ran.says("missing request: POST /api/v3/app/installations/1/access_tokens").says("forge-e2e.out/github");
+    ran.says("missing request: POST /api/v3/app/installations/1/access_tokens")
+        .says("cannot mint")
+        .says("forge-e2e.out/github");
     assert!(
         project
             .read("forge-e2e.out/github/step-6-follow-the-turn.log")

@@ -66,6 +66,11 @@ impl Model {
         self.player.report()
     }
 
+    /// Notes a request that could not even be read.
+    pub(super) fn complain(&mut self, cause: String) {
+        self.player.complain(None, format!("a model request was refused: {cause}"));
+    }
+
     pub(super) fn take_fatal(&mut self) -> Option<String> {
         self.fatal.take()
     }
