@@ -8,8 +8,12 @@ as_root() {
     if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# The flake's shell has every tool already.
+in_dev_shell() { [ -n "${FORGE_E2E_DEV_SHELL:-}" ]; }
+
 # Installs those of the named Debian packages that are missing, and says so first.
 need_packages() {
+    in_dev_shell && return
     if ! command -v apt-get >/dev/null; then
         echo "This is not Debian, so install the equivalents of these yourself: $*" >&2
         return
@@ -43,8 +47,70 @@ need_venv() {
     cp "$requirements" "$venv/requirements.txt"
 }
 
+# Installs pinned programs from conda-forge into a folder, unless it is up to date.
+need_conda() {
+    local prefix=$1
+    shift
+    [ "$(cat "$prefix/pins" 2>/dev/null)" = "$*" ] && return
+    if ! command -v micromamba >/dev/null; then
+        echo "Debian lacks $*. Install micromamba to get them from conda-forge, or run this in \`nix develop\`." >&2
+        exit 3
+    fi
+    echo "Installing from conda-forge: $*" >&2
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
+    echo "$*" >"$prefix/pins"
+}
+
 need_linters() {
+    in_dev_shell && return
     need_packages python3-venv shellcheck
     need_venv "$tools/lint" scripts/lint-requirements.txt
-    PATH=$tools/lint/bin:$PATH
+    need_conda "$tools/conda" actionlint=1.7.12 deadnix=1.3.1 statix=0.5.8
+    PATH=$tools/lint/bin:$PATH:$tools/conda/bin
+}
+
+# Unpacks Debian 13's Nix with its own libraries, since current nixpkgs refuses Debian 12's.
+unpack_nix() {
+    local folder=$1 mirror package
+    if ! command -v apt-get >/dev/null; then
+        echo "This needs Nix 2.26 or later on PATH. Install it and run this again." >&2
+        exit 3
+    fi
+    echo "Unpacking Debian 13's Nix into $folder" >&2
+    as_root apt-get update -qq
+    # shellcheck disable=SC2016 # apt expands it
+    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    if [ -z "$mirror" ]; then
+        echo "apt knows no Debian mirror. Install Nix 2.26 or later yourself and run this again." >&2
+        exit 3
+    fi
+    rm -rf "$folder"
+    mkdir -p "$folder"/{apt/{lists,archives}/partial,root,bin}
+    echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >"$folder/apt/sources.list"
+    : >"$folder/apt/status"
+    local apt=(
+        apt-get -qq -o "Dir::Etc::sourcelist=$folder/apt/sources.list" -o Dir::Etc::sourceparts=-
+        -o "Dir::State::lists=$folder/apt/lists" -o "Dir::State::status=$folder/apt/status"
+        -o "Dir::Cache=$folder/apt" -o "Dir::Cache::archives=$folder/apt/archives"
+    )
+    "${apt[@]}" update --error-on=any
+    "${apt[@]}" install -y --download-only --no-install-recommends nix-bin >&2
+    for package in "$folder"/apt/archives/*.deb; do dpkg-deb -x "$package" "$folder/root"; done
+    rm -r "$folder/apt"
+    cat >"$folder/bin/nix" <<'END'
+#!/bin/sh
+# Builds need NIX_BIN_DIR to find the build hook.
+export NIX_BIN_DIR="${0%/*}"
+usr=$NIX_BIN_DIR/../root/usr
+for loader in "$usr"/lib/*-linux-gnu/ld-linux-*.so.*; do
+    exec "$loader" --library-path "${loader%/*}:$usr/lib" --argv0 nix "$usr/bin/nix" "$@"
+done
+END
+    chmod +x "$folder/bin/nix"
+}
+
+need_nix() {
+    PATH=$PATH:$tools/nix/bin
+    command -v nix >/dev/null || unpack_nix "$tools/nix"
 }
