@@ -95,6 +95,8 @@ lib.genAttrs [
     }:
     assert !doCheck;
     runCommand "${pname}-${version}" { inherit meta nativeBuildInputs; passthru = { inherit auditable src; }; } ''
+      # Without a sandbox, root could create the default home, after which Nix builds nothing.
+      export HOME=$PWD
       cp -R ${src} source
       cd source
       chmod -R u+w .
