@@ -34,6 +34,17 @@
 //!
 //! [`Fixture`] adds a canned model, for testing a whole agent. Both run in the test's own process and do not cut it off
 //! from the network; `forge-e2e exec -- cargo test` does that.
+//!
+//! Depend on the crate with `default-features = false`, which leaves out the command line, the seal and the bundled
+//! stack. If you use [`ForgeStub::app_key_pem`], optimise key generation, which otherwise takes seconds:
+//!
+//! ```toml
+//! [profile.dev.package]
+//! crypto-bigint.opt-level = 3
+//! ```
+
+// The shared modules have parts that only the binary uses.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 mod cli;

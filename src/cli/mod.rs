@@ -1,11 +1,15 @@
 //! The command line. Each subcommand's file parses, calls and prints.
 
+mod completions;
 mod doctor;
 mod exec;
 mod image;
+mod init;
 mod legs;
 mod redden;
 mod run;
+mod schema;
+mod serve;
 #[cfg(test)]
 mod tests;
 mod update;
@@ -50,12 +54,20 @@ enum Command {
     Run(run::Run),
     /// Run one command in a seal with the stubs, and exit with its status
     Exec(exec::Exec),
+    /// Serve the stubs alone, without a seal
+    Serve(serve::Serve),
+    /// Write a first leg
+    Init(init::Init),
     /// Prove that a leg can fail, by altering its ledger or the source that it tests
     Redden(redden::Redden),
     /// Write the agent image as an OCI archive
     Image(image::Image),
     /// Try what legs need from this host, and say how to fix what fails
     Doctor,
+    /// Print a file format's JSON Schema
+    Schema(schema::Schema),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
     /// The programs of the bundled agent-to-forge stack
     #[command(subcommand)]
     Stack(stack::Program),
@@ -96,6 +108,10 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Exec(command) => command.run(),
         Command::Redden(command) => command.run(),
         Command::Image(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Init(command) => command.run(),
+        Command::Schema(command) => command.run(),
+        Command::Completions(command) => command.run(),
         Command::Doctor => doctor::run(),
         Command::Stack(program) => stack::run(program).map(|()| GREEN),
     }

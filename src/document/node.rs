@@ -49,6 +49,17 @@ impl Node {
         Ok(root)
     }
 
+    /// Likewise for text that a program sends, which may be a JSON object. Errors in JSON have no lines.
+    pub(crate) fn parse_either<T: DeserializeOwned>(name: &str, text: &str) -> Result<Self, FileError> {
+        if !text.trim_start().starts_with('{') {
+            return Self::parse::<T>(&Source::new(name, text));
+        }
+        let explain = |error: serde_json::Error| FileError::whole(name, error);
+        serde_json::from_str::<T>(text).map_err(explain)?;
+        let place = Place { source: Source::new(name, text), span: 0..0 };
+        Ok(Self { place, kind: Kind::Scalar(serde_json::from_str(text).map_err(explain)?) })
+    }
+
     fn from_table(table: &DeTable<'_>, place: Place) -> Result<Self, FileError> {
         let entries =
             table.iter().map(|(key, value)| Ok((key.get_ref().to_string(), Self::from_value(value, &place.source)?)));

@@ -11,6 +11,7 @@ use crate::{
     document::{FileError, Node, suggest},
     matcher::Matcher,
     seal::environment::Environment,
+    stub::model::script,
 };
 
 type Checked = Result<(), FileError>;
@@ -33,9 +34,7 @@ pub(super) fn check(leg: &Leg) -> Checked {
     for (name, entries) in &file.dotenv {
         entries.keys().try_for_each(|key| check_name(key, tree.nearest(["dotenv", name, key])))?;
     }
-    for (entry, node) in file.model.iter().zip(items(&["model"])) {
-        entry.check().map_err(|(key, cause)| node.nearest([key]).error(cause))?;
-    }
+    script::check_all(&file.model, tree)?;
     for (service, node) in file.service.iter().zip(items(&["service"])) {
         check_program(leg, &service.program(), node)?;
         if service.ready.is_none() {

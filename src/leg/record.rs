@@ -197,19 +197,33 @@ impl Recorder {
             match (table.get_mut(key), actual.get(key)) {
                 (Some(item), Some(actual)) => self.patch(item, pattern, actual)?,
                 _ if Matcher::parse(pattern)?.matches(None) => {}
-                _ => drop(table.remove(key)),
+                _ => remove(table, key),
             }
         }
         Ok(())
     }
 }
 
-fn insert(table: &mut dyn TableLike, key: &str, value: toml_edit::Value) {
-    // In an inline table, the space before the brace belongs to the last value.
+/// In an inline table, the space before the brace belongs to the last value.
+fn set_last_suffix(table: &mut dyn TableLike, from: &str, to: &str) {
     if let Some(last) = table.iter_mut().last().and_then(|(_, item)| item.as_value_mut())
-        && last.decor().suffix().and_then(|suffix| suffix.as_str()) == Some(" ")
+        && suffix_of(last) == Some(from)
     {
-        last.decor_mut().set_suffix("");
+        last.decor_mut().set_suffix(to);
     }
+}
+
+fn suffix_of(value: &toml_edit::Value) -> Option<&str> {
+    value.decor().suffix()?.as_str()
+}
+
+fn remove(table: &mut dyn TableLike, key: &str) {
+    if table.remove(key).as_ref().and_then(Item::as_value).and_then(suffix_of) == Some(" ") {
+        set_last_suffix(table, "", " ");
+    }
+}
+
+fn insert(table: &mut dyn TableLike, key: &str, value: toml_edit::Value) {
+    set_last_suffix(table, " ", "");
     table.insert(key, Item::Value(value));
 }

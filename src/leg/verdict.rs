@@ -247,6 +247,17 @@ pub(crate) fn refusal(response: &Value) -> String {
 
 fn describe(difference: &Difference) -> String {
     let (field, expected) = (difference.path.join("."), &difference.expected);
+    // Long texts that start alike would be cut before they differ.
+    if let (Some(expected), Some(Value::String(actual))) = (&difference.expected_text, &difference.actual) {
+        const CONTEXT: usize = 20;
+        let same = expected.chars().zip(actual.chars()).take_while(|(a, b)| a == b).count();
+        if same > 3 * CONTEXT {
+            let rest = |text: &str| {
+                show(&['…'].into_iter().chain(text.chars().skip(same - CONTEXT)).collect::<String>().into())
+            };
+            return format!("`{field}` is {}; expected {}", rest(actual), rest(expected));
+        }
+    }
     match &difference.actual {
         None => format!("`{field}` is missing; expected {expected}"),
         Some(actual) => format!("`{field}` is {}; expected {expected}", show(actual)),

@@ -1,11 +1,7 @@
 use anyhow::anyhow;
-use serde::Deserialize;
 
 use super::{Error, ForgeStub};
-use crate::{
-    document::{FileError, Node, Source},
-    stub::model::Entry,
-};
+use crate::stub::model::script;
 
 /// A canned model and a forge stub for one test of an agent. Dropping it stops them.
 ///
@@ -26,31 +22,27 @@ use crate::{
 #[derive(Debug)]
 pub struct Fixture {
     stub: ForgeStub,
+    has_forge: bool,
 }
 
 /// What a [`Fixture`] starts with.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct FixtureBuilder {
-    world: String,
+    /// `None` if there is to be no forge.
+    world: Option<String>,
     script: String,
 }
 
-#[derive(Default, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-struct Script {
-    model: Vec<Entry>,
-}
-
 impl FixtureBuilder {
-    /// Lays the TOML text of a world file over the default world.
+    /// Serves the forge stub too, with the TOML text of a world file laid over the default world.
     pub fn with_world(self, world: impl Into<String>) -> Self {
-        Self { world: world.into(), ..self }
+        Self { world: Some(world.into()), ..self }
     }
 
-    /// States that the test uses the forge stub. It shares its server with the model, so it starts either way.
+    /// Serves the forge stub too.
     pub fn with_forge_stub(self) -> Self {
-        self
+        Self { world: Some(self.world.unwrap_or_default()), ..self }
     }
 
     /// Sets what the model says: the TOML text of `[[model]]` entries, as in a leg file.
@@ -60,19 +52,27 @@ impl FixtureBuilder {
 
     /// Starts serving on the current tokio runtime.
     pub async fn start(self) -> Result<Fixture, Error> {
-        let script = parse_script(&self.script).map_err(Error::new)?;
-        Ok(Fixture { stub: ForgeStub::launch(&self.world, script).map_err(Error::new)? })
+        let script = script::parse(&self.script).map_err(Error::new)?;
+        Ok(Fixture {
+            stub: ForgeStub::launch(self.world.as_deref(), script).map_err(Error::new)?,
+            has_forge: self.world.is_some(),
+        })
     }
 }
 
 impl Fixture {
-    /// A builder with the default world and an empty script.
+    /// A builder for a model with an empty script, and no forge.
     pub fn builder() -> FixtureBuilder {
         FixtureBuilder::default()
     }
 
     /// The forge that the agent acts on.
+    ///
+    /// # Panics
+    ///
+    /// If the builder was given neither `with_forge_stub` nor `with_world`.
     pub fn forge_stub(&self) -> &ForgeStub {
+        assert!(self.has_forge, "this fixture has no forge; build it `with_forge_stub()`");
         &self.stub
     }
 
@@ -89,19 +89,10 @@ impl Fixture {
     /// Fails with each way in which the agent departed from the script, such as an entry that it never requested.
     pub fn verify(&self) -> Result<(), Error> {
         let report = self.stub.stubs.shared.model.lock().report();
-        let problems: Vec<_> = report.problems.into_iter().chain(report.unused).map(|(_, problem)| problem).collect();
+        let problems = report.departures();
         if problems.is_empty() {
             return Ok(());
         }
         Err(Error::new(anyhow!("the agent departed from the model script:\n- {}", problems.join("\n- "))))
     }
-}
-
-fn parse_script(text: &str) -> Result<Vec<Entry>, FileError> {
-    let tree = Node::parse::<Script>(&Source::new("the model script", text))?;
-    let Script { model } = tree.deserialize()?;
-    for (index, entry) in model.iter().enumerate() {
-        entry.check().map_err(|(key, cause)| tree.nearest(["model", &index.to_string(), key]).error(cause))?;
-    }
-    Ok(model)
 }

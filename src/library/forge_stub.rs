@@ -34,16 +34,18 @@ impl ForgeStub {
 
     /// Starts with the TOML text of a world file, laid over the default world.
     pub async fn with_world(world: &str) -> Result<Self, Error> {
-        Self::launch(world, Vec::new()).map_err(Error::new)
+        Self::launch(Some(world), Vec::new()).map_err(Error::new)
     }
 
-    pub(super) fn launch(world: &str, script: Vec<model::Entry>) -> anyhow::Result<Self> {
+    /// Without a world, only the model listens.
+    pub(super) fn launch(world: Option<&str>, script: Vec<model::Entry>) -> anyhow::Result<Self> {
         tokio::runtime::Handle::try_current().context("the stub needs a tokio runtime")?;
-        let world = World::layered([World::layer(&Source::new("the world", world))?])?;
+        let has_forge = world.is_some();
+        let world = World::layered(world.map(|text| World::layer(&Source::new("the world", text))).transpose()?)?;
         let app_ids = world.app.named().map(|(_, app)| app.id);
         let scratch = TempDir::with_prefix("forge-e2e-").context("cannot create a temporary directory")?;
         let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback");
-        let (https, model_http) = (vec![listen()?], listen()?);
+        let (https, model_http) = (has_forge.then(listen).into_iter().collect::<Result<_, _>>()?, listen()?);
         let stubs =
             Stubs::start(Config { world, script, out: scratch.path(), scratch: scratch.path(), https, model_http })?;
         Ok(Self { stubs, app_ids, _scratch: scratch })

@@ -17,6 +17,7 @@ pub(crate) struct Credentials {
     pub user_tokens: IndexMap<String, String>,
     pub openai_key: String,
     pub anthropic_key: String,
+    pub control_token: String,
 }
 
 impl Credentials {
@@ -26,6 +27,7 @@ impl Credentials {
             app_keys: Default::default(),
             user_tokens: user_tokens.collect::<Result<_>>()?,
             openai_key: token("sk-")?,
+            control_token: token("ctl_")?,
             anthropic_key: token("sk-ant-")?,
         })
     }

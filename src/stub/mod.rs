@@ -1,5 +1,6 @@
 //! The stand-ins for GitHub and the model, and the HTTP front that they share.
 
+pub(crate) mod control;
 pub(crate) mod credentials;
 mod exchange;
 mod front;
@@ -10,7 +11,7 @@ pub(crate) mod tls;
 
 use std::{
     collections::BTreeSet,
-    net::{SocketAddr, TcpListener},
+    net::{Ipv4Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
     sync::Arc,
     time::Instant,
@@ -30,7 +31,7 @@ pub(crate) const REAL_HOSTS: [&str; 5] =
 pub(crate) struct Config<'a> {
     pub world: World,
     pub script: Vec<model::Entry>,
-    /// Where `ledger.jsonl`, `model.jsonl` go.
+    /// Where `ledger.jsonl` and `model.jsonl` go.
     pub out: &'a Path,
     /// Where the CA certificate and the git repositories go.
     pub scratch: &'a Path,
@@ -56,6 +57,8 @@ pub(crate) struct Shared {
     pub model: Mutex<Model>,
     /// Why clients gave up on TLS, which leaves no request to record.
     pub failed_handshakes: Mutex<BTreeSet<String>>,
+    world: World,
+    scratch: PathBuf,
     started: Instant,
     fatal: watch::Sender<Option<String>>,
 }
@@ -63,15 +66,18 @@ pub(crate) struct Shared {
 pub(crate) struct Forge {
     pub github: GitHub,
     pub ledger: Journal,
+    entries_before_reset: usize,
 }
 
 impl Stubs {
     /// Starts serving on the current tokio runtime.
     pub(crate) fn start(config: Config<'_>) -> Result<Self> {
-        let https = config.https.first().context("the stub needs a listener")?.local_addr()?;
-        let model_http = config.model_http.local_addr()?;
+        let https = config.https.first().map(reachable_address).transpose()?.unwrap_or((Ipv4Addr::LOCALHOST, 0).into());
+        let model_http = reachable_address(&config.model_http)?;
         let address = https.ip().to_string();
-        let names = ["localhost", "127.0.0.1", "::1", &address].into_iter().chain(REAL_HOSTS);
+        let names = ["localhost", "127.0.0.1", "::1", "host.docker.internal", "host.containers.internal", &address]
+            .into_iter()
+            .chain(REAL_HOSTS);
         let identity = tls::Identity::generate(names)?;
         let ca_path = config.scratch.join("ca.pem");
         std::fs::write(&ca_path, &identity.ca_pem).with_context(|| format!("cannot write {}", ca_path.display()))?;
@@ -82,9 +88,11 @@ impl Stubs {
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
         let shared = Arc::new(Shared {
             credentials,
-            forge: Mutex::new(Forge { github, ledger }),
+            forge: Mutex::new(Forge { github, ledger, entries_before_reset: 0 }),
             model: Mutex::new(model),
             failed_handshakes: Mutex::default(),
+            world: config.world,
+            scratch: config.scratch.to_owned(),
             started: Instant::now(),
             fatal: watch::Sender::new(None),
         });
@@ -97,6 +105,12 @@ impl Stubs {
         listeners.spawn(front::serve(config.model_http, None, shared.clone())?);
         Ok(Self { shared, https, model_http, ca_path, _listeners: listeners })
     }
+}
+
+/// A listener on every interface is advertised on loopback.
+fn reachable_address(listener: &TcpListener) -> Result<SocketAddr> {
+    let address = listener.local_addr()?;
+    Ok(if address.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, address.port()).into() } else { address })
 }
 
 impl Shared {

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{
-    Shared,
+    Shared, control,
     exchange::{Notes, Reply, Request},
     github,
 };
@@ -28,6 +28,9 @@ fn service_of(request: &Request, secure: bool) -> Service {
 impl Shared {
     pub(super) fn answer(&self, request: &Request, secure: bool, refusal: Option<(u16, String)>) -> Reply {
         let refused = refusal.as_ref().map(|(status, cause)| Reply::json(*status, json!({ "message": cause })));
+        if let Some(path) = request.path.strip_prefix(control::PREFIX).filter(|_| !secure) {
+            return refused.unwrap_or_else(|| self.control(request, path));
+        }
         match service_of(request, secure) {
             Service::Model => {
                 refusal.into_iter().for_each(|(_, cause)| self.model.lock().complain(cause));

@@ -1,12 +1,17 @@
 //! The one integration-test binary.
 
 mod doctor;
+mod exec;
+mod first_use;
 mod github;
+mod images;
 mod legs;
+mod model;
 mod redden;
 mod reports;
 mod reproducible;
 mod seal;
+mod serve;
 mod stack;
 mod support;
 mod tidy;

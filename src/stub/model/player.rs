@@ -18,6 +18,13 @@ pub(crate) struct Report {
     pub calls: Vec<ToolCall>,
 }
 
+impl Report {
+    /// Each way in which the agent departed from the script.
+    pub(crate) fn departures(&self) -> Vec<&str> {
+        self.problems.iter().chain(&self.unused).map(|(_, problem)| problem.as_str()).collect()
+    }
+}
+
 pub(super) struct Player {
     script: Vec<Entry>,
     used: Vec<bool>,

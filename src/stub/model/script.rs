@@ -4,7 +4,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::{document::Wait, matcher::Matcher};
+use crate::{
+    document::{FileError, Node, Wait},
+    matcher::Matcher,
+};
 
 /// The answer to one model request.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -65,6 +68,26 @@ pub(crate) struct ScriptedError {
     pub retry_after: Option<Wait>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct Script {
+    model: Vec<Entry>,
+}
+
+/// A script on its own: `[[model]]` entries in TOML, or the same in JSON.
+pub(crate) fn parse(text: &str) -> Result<Vec<Entry>, FileError> {
+    let tree = Node::parse_either::<Script>("the model script", text)?;
+    let Script { model } = tree.deserialize()?;
+    check_all(&model, &tree).map(|()| model)
+}
+
+/// `tree` is the file that holds the entries under `model`.
+pub(crate) fn check_all(entries: &[Entry], tree: &Node) -> Result<(), FileError> {
+    entries.iter().enumerate().try_for_each(|(index, entry)| {
+        entry.check().map_err(|(key, cause)| tree.nearest(["model", &index.to_string(), key]).error(cause))
+    })
+}
+
 impl Entry {
     pub(crate) fn all_calls(&self) -> Vec<Call> {
         let single = self.tool.clone().map(|tool| Call { tool, args: self.args.clone(), id: self.id.clone() });
@@ -72,7 +95,7 @@ impl Entry {
     }
 
     /// The rules that the types do not hold. The error is the key at fault and the cause.
-    pub(crate) fn check(&self) -> Result<(), (&'static str, String)> {
+    fn check(&self) -> Result<(), (&'static str, String)> {
         let speaks = self.text.is_some() || self.tool.is_some() || !self.calls.is_empty();
         let rules = [
             (self.tool.is_none() && self.args.is_some(), "args", "`args` needs a `tool`"),

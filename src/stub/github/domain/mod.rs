@@ -14,7 +14,7 @@ mod refusal;
 mod repo;
 mod seed;
 
-use std::{collections::HashMap, sync::Arc};
+use std::{collections::HashMap, path::Path, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -30,7 +30,7 @@ pub(super) use self::{
     refusal::{Outcome, Refusal, Violation},
     repo::{Repo, RepoKey},
 };
-use crate::stub::credentials::Credentials;
+use crate::{stub::credentials::Credentials, world::World};
 
 /// When everything in the world came to be. It is fixed, so that seeded commits keep their SHAs.
 pub(super) const SEEDED_AT: Timestamp = Timestamp::constant(1_704_067_200, 0);
@@ -45,6 +45,15 @@ pub(crate) struct GitHub {
     /// What each installation token may do.
     grants: HashMap<String, Arc<apps::Grant>>,
     ids: Counter,
+}
+
+impl GitHub {
+    /// Goes back to the world's start. Tokens stay valid, since clients cache them from test to test.
+    pub(crate) fn reset(&mut self, world: &World, scratch: &Path) -> anyhow::Result<()> {
+        let fresh = Self::seed(world, self.credentials.clone(), scratch)?;
+        *self = Self { grants: std::mem::take(&mut self.grants), ..fresh };
+        Ok(())
+    }
 }
 
 /// Who asks, when, and where to note what GitHub would silently ignore.

@@ -1,0 +1,44 @@
+use std::{
+    net::{SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+
+use super::{GREEN, Out};
+use crate::{
+    fixture::{out::OutDir, serve::serve},
+    report::{terminal::note, traffic},
+    world::World,
+};
+
+#[derive(clap::Args)]
+pub(super) struct Serve {
+    /// The forges' starting state
+    #[arg(long, value_name = "FILE")]
+    world: Option<PathBuf>,
+    /// Where the HTTPS stub listens; port 0 picks a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    out: Out,
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected HOST:PORT, such as 127.0.0.1:8443")
+}
+
+impl Serve {
+    pub(super) fn run(self) -> Result<u8> {
+        let (world, out) = (World::load(self.world.as_deref())?, OutDir::claim(&self.out.path)?);
+        let seen = serve(&world, self.listen, &out, |address| {
+            note(&format!(
+                "forge-e2e: serving https://{address}; its variables are in {}",
+                self.out.path.join("env").display()
+            ));
+        })?;
+        note(&traffic::summary(&self.out.path, &seen)?);
+        Ok(GREEN)
+    }
+}

@@ -1,0 +1,54 @@
+//! Lets a test in any language read the ledger, reset the world and load a model script.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::{
+    Shared,
+    exchange::{Reply, Request},
+    model::script,
+};
+use crate::ledger::read_lines;
+
+pub(crate) const PREFIX: &str = "/_control";
+
+impl Shared {
+    pub(super) fn control(&self, request: &Request, path: &str) -> Reply {
+        let refuse = |status: u16, message: &str| Reply::json(status, json!({ "message": message }));
+        let given = request.header("authorization").and_then(|header| header.strip_prefix("Bearer "));
+        if given != Some(&self.credentials.control_token) {
+            return refuse(401, "send `Authorization: Bearer $FORGE_E2E_CONTROL_TOKEN`");
+        }
+        let answered = match (request.method.as_str(), path) {
+            ("GET", "/ledger") => self.ledger_since_reset().map(|entries| Reply::json(200, entries)),
+            ("POST", "/reset") => self.reset().map(|()| Reply::empty(204)),
+            ("GET", "/model") => {
+                let report = self.model.lock().report();
+                Ok(Reply::json(200, json!({ "problems": report.departures(), "calls": report.calls })))
+            }
+            ("PUT", "/model") => match script::parse(&String::from_utf8_lossy(&request.body)) {
+                Ok(entries) => {
+                    self.model.lock().load(entries);
+                    Ok(Reply::empty(204))
+                }
+                Err(error) => return refuse(400, &error.to_string()),
+            },
+            _ => return refuse(404, "the control API has GET /ledger, POST /reset, GET /model and PUT /model"),
+        };
+        answered.unwrap_or_else(|error| refuse(500, &format!("{error:#}")))
+    }
+
+    fn ledger_since_reset(&self) -> Result<Value> {
+        let forge = self.forge.lock();
+        read_lines::<Value>(forge.ledger.path())?.skip(forge.entries_before_reset).collect()
+    }
+
+    /// The ledger file keeps every line; only the API's view of it starts afresh.
+    fn reset(&self) -> Result<()> {
+        let mut forge = self.forge.lock();
+        forge.github.reset(&self.world, &self.scratch)?;
+        forge.entries_before_reset = usize::try_from(forge.ledger.next_seq() - 1)?;
+        self.model.lock().load(Vec::new());
+        Ok(())
+    }
+}

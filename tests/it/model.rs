@@ -1,0 +1,95 @@
+//! The canned model's rules. `examples` runs the official clients against it.
+
+use forge_e2e::Fixture;
+use serde_json::{Value, json};
+
+async fn start(script: &str) -> Fixture {
+    #[allow(deprecated, reason = "the client only needs some provider")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    Fixture::builder().with_canned_script(script).start().await.unwrap()
+}
+
+async fn ask(fixture: &Fixture, path: &str, mut body: Value) -> (u16, Value) {
+    body["model"] = "m".into();
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let mut request = client.post(format!("{}/{path}", fixture.openai_base_url()));
+    if path == "messages" {
+        body["max_tokens"] = 9.into();
+        request = request.header("anthropic-version", "2023-06-01");
+    }
+    let response = request.json(&body).send().await.unwrap();
+    (response.status().as_u16(), response.json().await.unwrap())
+}
+
+fn user(text: &str) -> Value {
+    json!({ "role": "user", "content": text })
+}
+
+#[tokio::test]
+async fn each_protocol_refuses_a_result_without_a_call_and_a_call_without_a_result() {
+    let chat_call =
+        json!({ "role": "assistant", "tool_calls": [{ "id": "x", "function": { "name": "f", "arguments": "{}" } }] });
+    let tool_use =
+        json!({ "role": "assistant", "content": [{ "type": "tool_use", "id": "x", "name": "f", "input": {} }] });
+    let tool_result = json!({ "role": "user", "content": [{ "type": "tool_result", "tool_use_id": "x" }] });
+    let cases = [
+        (
+            "chat/completions",
+            json!({ "messages": [{ "role": "tool", "tool_call_id": "x", "content": "" }] }),
+            "must be a response to",
+        ),
+        ("chat/completions", json!({ "messages": [chat_call, user("on")] }), "did not have response messages: x"),
+        (
+            "responses",
+            json!({ "input": [{ "type": "function_call_output", "call_id": "x", "output": "" }] }),
+            "No tool call found",
+        ),
+        (
+            "responses",
+            json!({ "input": [{ "type": "function_call", "call_id": "x", "arguments": "{}" }] }),
+            "No tool output found",
+        ),
+        ("responses", json!({ "input": "hi", "previous_response_id": "resp_9" }), "not found"),
+        ("messages", json!({ "messages": [tool_result] }), "unexpected `tool_use_id`"),
+        ("messages", json!({ "messages": [user("hi"), tool_use, user("on")] }), "without `tool_result` blocks"),
+    ];
+    for (path, body, message) in cases {
+        let fixture = start("model = [{ text = 'unused' }]").await;
+        let (status, reply) = ask(&fixture, path, body).await;
+        assert!(status == 400 && reply["error"]["message"].as_str().unwrap().contains(message), "{path}: {reply}");
+        assert!(fixture.verify().unwrap_err().to_string().contains(message));
+    }
+}
+
+#[tokio::test]
+async fn a_scripted_call_must_fit_an_offered_tool() {
+    let schema = json!({ "type": "object", "properties": { "n": { "type": "integer" } } });
+    let body = json!({ "input": "hi", "tools": [{ "type": "function", "name": "count", "parameters": schema }] });
+    let cases = [
+        ("tool = 'count', args.n = 1", None),
+        ("tool = 'cuont'", Some("did not offer; did you mean `count`?")),
+        ("tool = 'count', args.n = 'one'", Some("break the offered schema: args/n")),
+    ];
+    for (entry, problem) in cases {
+        let fixture = start(&format!("model = [{{ {entry}, id = 'mine' }}]")).await;
+        assert_eq!(ask(&fixture, "responses", body.clone()).await.1["output"][0]["call_id"], "mine");
+        match (fixture.verify(), problem) {
+            (Ok(()), None) => {}
+            (Err(error), Some(problem)) if error.to_string().contains(problem) => {}
+            (verdict, _) => panic!("{entry}: {verdict:?}"),
+        }
+    }
+}
+
+#[tokio::test]
+async fn side_calls_do_not_use_up_the_script() {
+    let script = "model = [{ text = 'one' }, { when.last.'$contains' = 'title', repeat = true, text = 'side' }, { text = 'two' }]";
+    let (fixture, mut said) = (start(script).await, Vec::new());
+    for prompt in ["a title, please", "go", "another title", "go on"] {
+        said.push(
+            ask(&fixture, "messages", json!({ "messages": [user(prompt)] })).await.1["content"][0]["text"].take(),
+        );
+    }
+    assert_eq!(said, ["side", "one", "side", "two"]);
+    fixture.verify().unwrap();
+}
