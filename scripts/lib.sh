@@ -47,6 +47,27 @@ need_venv() {
     cp "$requirements" "$venv/requirements.txt"
 }
 
+# Installs an npm project's packages from its lock file, unless they are up to date.
+need_node_modules() {
+    local project=$1
+    local stamp=$project/node_modules/.installed
+    cat "$project"/package{,-lock}.json | cmp -s - "$stamp" && return
+    echo "Installing npm packages from $project/package-lock.json" >&2
+    (cd "$project" && npm ci --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error >&2)
+    cat "$project"/package{,-lock}.json >"$stamp"
+}
+
+# The examples and the client suites each keep their packages beside them, where a seal can see them.
+need_clients() {
+    need_packages python3-venv
+    # Debian's npm conflicts with other builds of Node.
+    command -v node >/dev/null || need_packages nodejs npm
+    need_venv examples/python-agent/.venv examples/python-agent/requirements.txt
+    need_venv tests/clients/.venv tests/clients/requirements.txt
+    need_node_modules examples/typescript-agent
+    need_node_modules tests/clients
+}
+
 # Installs pinned programs from conda-forge into a folder, unless it is up to date.
 need_conda() {
     local prefix=$1
