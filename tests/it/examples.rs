@@ -1,0 +1,70 @@
+//! Clients that we did not write: the examples, and the suites in `tests/clients`. `scripts/setup` installs them.
+
+use std::{env, path::Path};
+
+use crate::support::{BINARY, Project, ROOT, Ran};
+
+/// A folder of the checkout, once its packages are known to be there.
+fn installed(folder: &str, packages: &[&str]) -> String {
+    let folder = format!("{ROOT}/{folder}");
+    for name in packages {
+        assert!(Path::new(&folder).join(name).is_dir(), "{folder} has no {name}; run scripts/setup");
+    }
+    folder
+}
+
+fn clients() -> String {
+    installed("tests/clients", &[".venv", "node_modules"])
+}
+
+/// Runs a command in `tests/clients`, as a user with its virtualenv active would.
+fn exec(project: &Project, arguments: &[&str]) -> Ran {
+    let clients = clients();
+    let mut command = project.command(BINARY);
+    command.current_dir(&clients).env("PATH", format!("{clients}/.venv/bin:{}", env::var("PATH").unwrap()));
+    Ran::from(command.args(["exec", "--out"]).arg(project.path("out")).arg("--").args(arguments))
+}
+
+#[test]
+fn the_examples_are_green() {
+    installed("examples", &["python-agent/.venv", "typescript-agent/node_modules"]);
+    Project::new().forge(&["run", &format!("{ROOT}/examples")]).exits(0).says("2 green");
+}
+
+#[test]
+fn no_mutant_of_the_python_example_survives() {
+    let folder = installed("examples/python-agent", &[".venv"]);
+    Project::new().forge(&["redden", &format!("{folder}/leg.toml")]).exits(0);
+}
+
+#[test]
+fn no_mutant_of_the_typescript_example_survives() {
+    let folder = installed("examples/typescript-agent", &["node_modules"]);
+    Project::new().forge(&["redden", &format!("{folder}/leg.toml")]).exits(0);
+}
+
+#[test]
+fn the_legs_of_the_official_clients_are_green() {
+    Project::new().forge(&["run", &clients()]).exits(0);
+}
+
+#[test]
+fn refusals_are_typed_errors_in_the_python_clients() {
+    exec(&Project::new(), &["pytest", "model/test_refusals.py"]).exits(0).says("12 passed");
+}
+
+#[test]
+fn refusals_are_typed_errors_in_the_typescript_clients() {
+    exec(&Project::new(), &["node_modules/.bin/tsx", "model/refusals.test.ts"]).exits(0).says("pass 12");
+}
+
+#[test]
+fn pytest_and_npm_test_just_work_under_exec() {
+    for command in [&["pytest"][..], &["npm", "test"]] {
+        let project = Project::new();
+        exec(&project, command).exits(0).says("0 refused, 0 warnings, 0 unmodelled, 0 blocked hosts");
+        let ledger = project.lines("out/ledger.jsonl");
+        let filed = ledger.iter().find(|request| request["method"] == "POST").unwrap();
+        assert_eq!(filed["body"]["title"], format!("Filed by {}", command.join(" ")));
+    }
+}
