@@ -21,6 +21,12 @@ struct Tally {
 }
 
 impl Tally {
+    fn into_lines(mut self) -> Vec<String> {
+        let unshown = self.total - self.lines.len();
+        self.lines.extend((unshown > 0).then(|| format!("and {unshown} more like these")));
+        self.lines
+    }
+
     fn add(&mut self, line: String) {
         self.total += 1;
         if self.lines.len() < SHOWN_OF_A_KIND {
@@ -62,7 +68,7 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
         count(blocked.total, "blocked host"),
         ledger.display()
     );
-    let details = [refused, warned, unmodelled, blocked, other].into_iter().flat_map(|tally| tally.lines);
+    let details = [refused, warned, unmodelled, blocked, other].into_iter().flat_map(Tally::into_lines);
     Ok([headline]
         .into_iter()
         .chain(details.map(|line| format!("  {}", printable(&line))))

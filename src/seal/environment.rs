@@ -73,6 +73,8 @@ pub(crate) fn inherited(passed: &[String]) -> Environment {
         let in_home = || Some(home.join(default)).filter(|root| root.is_dir())?.into_os_string().into_string().ok();
         environment.extend(std::env::var(name).ok().or_else(in_home).map(|root| (name.to_owned(), root)));
     }
+    // With a fresh home, npm would look for its own update on every run, at a blocked host.
+    environment.insert("npm_config_update_notifier".to_owned(), "false".to_owned());
     let user = Identity::current().name();
     environment.extend(["USER", "LOGNAME"].map(|name| (name.to_owned(), user.clone())));
     environment

@@ -1,6 +1,7 @@
 //! The one integration-test binary.
 
 mod doctor;
+mod examples;
 mod exec;
 mod first_use;
 mod github;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     event,
-    turn::{ApiError, Completion, Prompt, deltas, items, text_of},
+    turn::{ApiError, Completion, Prompt, Stored, deltas, items, text_of},
 };
 use crate::stub::{credentials::Credentials, exchange::Request};
 
@@ -31,7 +31,22 @@ pub(super) fn error_body(error: &ApiError) -> Value {
         500.. => "api_error",
         _ => "invalid_request_error",
     };
-    json!({ "type": "error", "error": { "type": kind, "message": error.message } })
+    let mut body = json!({ "type": "error", "error": { "type": kind, "message": error.message } });
+    if let Some(code) = error.code {
+        body["error"]["details"] = json!({ "error_code": code });
+    }
+    body
+}
+
+/// Only a request with a `thread` leaves anything to continue.
+pub(super) fn store(stored: &mut Stored, body: &Value, prompt: &Prompt, completion: &Completion) {
+    if body["thread"].is_object() {
+        stored.insert(id(completion), prompt.followed_by(completion));
+    }
+}
+
+fn id(completion: &Completion) -> String {
+    format!("msg_{}", completion.seq)
 }
 
 fn invalid<T>(at: &str, rule: &str) -> Result<T, ApiError> {
@@ -47,7 +62,12 @@ fn required_text<'a>(value: &'a Value, at: &str) -> Result<&'a str, ApiError> {
 }
 
 /// Token counting takes the same request without `max_tokens`.
-pub(super) fn parse(request: &Request, body: &Value, needs_max_tokens: bool) -> Result<Prompt, ApiError> {
+pub(super) fn parse(
+    request: &Request,
+    body: &Value,
+    stored: &Stored,
+    needs_max_tokens: bool,
+) -> Result<Prompt, ApiError> {
     if request.header("anthropic-version").is_none() {
         return invalid("anthropic-version", "header is required");
     }
@@ -80,11 +100,22 @@ pub(super) fn parse(request: &Request, body: &Value, needs_max_tokens: bool) -> 
         return invalid("messages", "at least one message is required");
     }
     let mut unanswered = Vec::new();
+    let previous = body["thread"]["previous_message_id"].as_str();
+    if let Some(id) = previous {
+        let (earlier, calls) = stored.get(id).ok_or_else(|| ApiError {
+            code: Some("thread_not_found"),
+            ..ApiError::new(400, format!("thread.previous_message_id: no thread holds {id}"))
+        })?;
+        prompt.texts.clone_from(&earlier.texts);
+        prompt.system.splice(0..0, earlier.system.clone());
+        prompt.tools.extend(earlier.tools.clone());
+        unanswered.extend(calls.iter().map(String::as_str));
+    }
     for (index, message) in messages.iter().enumerate() {
         let at = format!("messages.{index}");
         let role = required_text(&message["role"], &format!("{at}.role"))?;
         // Some models take `system` later in a conversation, but none takes it first.
-        if !(matches!(role, "user" | "assistant") || role == "system" && index > 0) {
+        if !(matches!(role, "user" | "assistant") || role == "system" && (index > 0 || previous.is_some())) {
             return invalid(
                 "messages",
                 &format!("Unexpected role \"{role}\". Allowed roles are \"user\" or \"assistant\"."),
@@ -161,7 +192,7 @@ pub(super) fn whole(prompt: &Prompt, completion: &Completion) -> Value {
     let calls = completion.calls.iter();
     let calls = calls.map(|call| json!({ "type": "tool_use", "id": call.id, "name": call.tool, "input": call.args }));
     json!({
-        "id": format!("msg_{}", completion.seq), "type": "message", "role": "assistant", "model": prompt.model,
+        "id": id(completion), "type": "message", "role": "assistant", "model": prompt.model,
         "content": text.chain(calls).collect::<Value>(),
         "stop_reason": if completion.calls.is_empty() { "end_turn" } else { "tool_use" },
         "stop_sequence": null,

@@ -13,7 +13,10 @@ pub(crate) use script::Entry;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use self::{player::Player, turn::ApiError};
+use self::{
+    player::Player,
+    turn::{ApiError, Stored},
+};
 use super::{
     credentials::Credentials,
     exchange::{Reply, Request},
@@ -47,19 +50,20 @@ enum Protocol {
 
 pub(crate) struct Model {
     player: Player,
-    stored: responses::Stored,
+    stored: Stored,
     journal: Journal,
     fatal: Option<String>,
 }
 
 impl Model {
     pub(super) fn new(script: Vec<Entry>, journal: Journal) -> Self {
-        Self { player: Player::new(script), stored: responses::Stored::new(), journal, fatal: None }
+        Self { player: Player::new(script), stored: Stored::new(), journal, fatal: None }
     }
 
     /// Replaces the script and forgets the conversation so far.
     pub(crate) fn load(&mut self, script: Vec<Entry>) {
         self.player = Player::new(script);
+        self.stored.clear();
     }
 
     pub(crate) fn report(&self) -> Report {
@@ -140,7 +144,7 @@ impl Model {
             ("POST", "/responses") => Protocol::Responses,
             ("POST", "/messages") => Protocol::Messages,
             ("POST", "/messages/count_tokens") => {
-                let prompt = anthropic::parse(request, body()?, false)?;
+                let prompt = anthropic::parse(request, body()?, &self.stored, false)?;
                 return Ok(Reply::json(200, json!({ "input_tokens": prompt.input_tokens() })));
             }
             // The OpenAI Agents SDK uploads traces by default.
@@ -172,7 +176,7 @@ impl Model {
         let (prompt, id_prefix) = match protocol {
             Protocol::Chat => (chat::parse(body)?, "call_"),
             Protocol::Responses => (responses::parse(body, &self.stored)?, "call_"),
-            Protocol::Messages => (anthropic::parse(request, body, true)?, "toolu_"),
+            Protocol::Messages => (anthropic::parse(request, body, &self.stored, true)?, "toolu_"),
         };
         let (index, entry) = self.player.next(&prompt).map_err(|cause| ApiError::new(500, cause))?;
         exchange.entry = Some(index + 1);
@@ -191,9 +195,12 @@ impl Model {
         exchange.said = Some(completion.summary());
         exchange.reply = match protocol {
             Protocol::Chat => chat::whole(&prompt, &completion),
-            Protocol::Messages => anthropic::whole(&prompt, &completion),
+            Protocol::Messages => {
+                anthropic::store(&mut self.stored, body, &prompt, &completion);
+                anthropic::whole(&prompt, &completion)
+            }
             Protocol::Responses => {
-                responses::store(&mut self.stored, body, &completion);
+                responses::store(&mut self.stored, body, &prompt, &completion);
                 responses::whole(body, &prompt, &completion)
             }
         };

@@ -20,7 +20,7 @@ pub(super) fn error_body(error: &ApiError) -> Value {
         500.. => ("server_error", None),
         _ => ("invalid_request_error", None),
     };
-    json!({ "error": { "message": error.message, "type": kind, "param": error.param, "code": code } })
+    json!({ "error": { "message": error.message, "type": kind, "param": error.param, "code": error.code.or(code) } })
 }
 
 pub(super) fn missing(param: &str) -> ApiError {

@@ -1,23 +1,18 @@
 //! OpenAI Responses.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use super::{
     openai::{function_tool, missing, required_text},
-    turn::{ApiError, Completion, Prompt, deltas, items, text_of},
+    turn::{ApiError, Completion, Prompt, Stored, deltas, items, text_of},
 };
 
 /// Chat completions' names, which are the usual slip when a client is ported.
 const CHAT_ONLY: [&str; 5] = ["messages", "max_tokens", "max_completion_tokens", "n", "response_format"];
 
-/// The call ids of each stored response, which `previous_response_id` takes up.
-pub(super) type Stored = HashMap<String, Vec<String>>;
-
-pub(super) fn store(stored: &mut Stored, body: &Value, completion: &Completion) {
+pub(super) fn store(stored: &mut Stored, body: &Value, prompt: &Prompt, completion: &Completion) {
     if body["store"] != false {
-        stored.insert(id(completion), completion.calls.iter().map(|call| call.id.clone()).collect());
+        stored.insert(id(completion), prompt.followed_by(completion));
     }
 }
 
@@ -37,12 +32,15 @@ pub(super) fn parse(body: &Value, stored: &Stored) -> Result<Prompt, ApiError> {
         }
     }
     let previous = body["previous_response_id"].as_str();
-    let mut unanswered = match previous {
-        None => Vec::new(),
-        Some(id) => stored.get(id).cloned().ok_or_else(|| {
-            ApiError::invalid("previous_response_id", format!("Previous response with id '{id}' not found."))
-        })?,
-    };
+    let mut unanswered = Vec::new();
+    if let Some(id) = previous {
+        let (earlier, calls) = stored.get(id).ok_or_else(|| ApiError {
+            code: Some("previous_response_not_found"),
+            ..ApiError::invalid("previous_response_id", format!("Previous response with id '{id}' not found."))
+        })?;
+        // Instructions and tools do not carry over.
+        (prompt.texts, unanswered) = (earlier.texts.clone(), calls.clone());
+    }
     match &body["input"] {
         Value::String(text) if !text.is_empty() => prompt.texts.push(text.clone()),
         Value::Array(input) if !input.is_empty() => {

@@ -1,10 +1,12 @@
 //! A model request and its reply, apart from any protocol.
 
+use std::collections::HashMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 /// What a request says, once its protocol has accepted it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Prompt {
     pub model: String,
     pub stream: bool,
@@ -17,7 +19,19 @@ pub(super) struct Prompt {
     pub results: Vec<(String, ToolOutput)>,
 }
 
+/// Conversations that a later request can take up by a reply's id, each with the calls that await a result.
+pub(super) type Stored = HashMap<String, (Prompt, Vec<String>)>;
+
 impl Prompt {
+    /// What there is to remember once this has been answered.
+    pub(super) fn followed_by(&self, completion: &Completion) -> (Self, Vec<String>) {
+        let texts = self.texts.iter().chain(&completion.text).cloned().collect();
+        (
+            Self { texts, results: Vec::new(), ..self.clone() },
+            completion.calls.iter().map(|call| call.id.clone()).collect(),
+        )
+    }
+
     /// The value that `when` patterns see.
     pub(super) fn view(&self) -> Value {
         json!({
@@ -80,11 +94,13 @@ pub(super) struct ApiError {
     pub status: u16,
     pub message: String,
     pub param: Option<String>,
+    /// A cause that clients act on.
+    pub code: Option<&'static str>,
 }
 
 impl ApiError {
     pub(super) fn new(status: u16, message: impl Into<String>) -> Self {
-        Self { status, message: message.into(), param: None }
+        Self { status, message: message.into(), param: None, code: None }
     }
 
     pub(super) fn invalid(param: impl Into<String>, message: impl Into<String>) -> Self {
