@@ -31,18 +31,26 @@ pub struct LedgerEntry {
     pub actor: String,
     /// The request body: its JSON value, other text as a string, or null if there was none.
     pub body: Value,
-    /// The HTTP status of the answer.
+    /// The HTTP status of the answer, or 0 if a fault cut the connection.
     pub status: u16,
     /// The response body, in the same form as `body`.
     pub response: Value,
     /// What the real service would accept and silently ignore or change.
     pub warnings: Vec<String>,
+    /// What a declared fault did to this request.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
     /// Milliseconds since the stub started.
     #[serde(default)]
     pub elapsed_ms: u64,
 }
 
 impl LedgerEntry {
+    /// Whether the stub lacks what was asked for, as opposed to a fault that says 501.
+    pub(crate) fn is_unmodelled(&self) -> bool {
+        self.status == 501 && self.fault.is_none()
+    }
+
     /// The method and path, as people name a request.
     pub(crate) fn title(&self) -> String {
         format!("{} {}", self.method, self.path)

@@ -12,6 +12,7 @@ use crate::{
     matcher::Matcher,
     seal::environment::Environment,
     stub::model::script,
+    world::scripted::check_faults,
 };
 
 type Checked = Result<(), FileError>;
@@ -34,6 +35,7 @@ pub(super) fn check(leg: &Leg) -> Checked {
     for (name, entries) in &file.dotenv {
         entries.keys().try_for_each(|key| check_name(key, tree.nearest(["dotenv", name, key])))?;
     }
+    check_faults(&file.fault, tree)?;
     script::check_all(&file.model, tree)?;
     for (service, node) in file.service.iter().zip(items(&["service"])) {
         check_program(leg, &service.program(), node)?;
@@ -132,6 +134,7 @@ fn check_all_references(leg: &Leg, unset: &[String]) -> Checked {
     check(&["vars"], &["run", "var"], 0)?;
     check(&["image"], &["run", "var"], 0)?;
     check(&["model"], &["run", "var", "env"], 0)?;
+    check(&["fault"], &["run", "var", "env"], 0)?;
     check(&["file"], &[], 0)?;
     check(&["dotenv"], &[], 0)?;
     for (index, service) in file.service.iter().enumerate() {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::{
     document::{Format, Wait},
     stub::model,
-    world::World,
+    world::{World, scripted::Fault},
 };
 
 /// A scripted run and all that it is expected to do.
@@ -47,6 +47,8 @@ pub(crate) struct LegFile {
     pub image: IndexMap<String, Image>,
     /// The canned model's script.
     pub model: Vec<model::Entry>,
+    /// What goes wrong at the forge. Unlike a world's, each must happen.
+    pub fault: Vec<Fault>,
     /// Programs that run throughout.
     pub service: Vec<Service>,
     /// Programs that run in turn.

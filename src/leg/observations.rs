@@ -17,6 +17,8 @@ pub(crate) struct Observations {
     pub model: model::Report,
     pub blocked_hosts: Vec<String>,
     pub failed_handshakes: Vec<String>,
+    /// By index among the leg's faults, which the world's follow.
+    pub unused_faults: Vec<usize>,
     pub values: Values,
     /// How long each part of the run took.
     pub timings: Vec<(String, u64)>,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::LazyLock};
 
 use anyhow::{Result, anyhow};
 use regex::{Captures, Regex};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::ledger::canonical::Aliases;
@@ -96,6 +96,11 @@ impl Values {
             }
             other => other.clone(),
         }
+    }
+
+    /// Expands every string in a section of a leg.
+    pub(crate) fn expand_within<T: Serialize + DeserializeOwned>(&self, section: &T) -> Result<T> {
+        Ok(serde_json::from_value(self.expand_pattern(&serde_json::to_value(section)?))?)
     }
 
     fn fill(&self, text: &str, quote: fn(&str) -> String, braces: &str) -> String {

@@ -90,6 +90,9 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
             .concat(),
     );
     failures.extend(judge.rows()?);
+    for &index in seen.unused_faults.iter().filter(|&&index| index < leg.file.fault.len()) {
+        failures.push(Failure::at(format!("fault {} met no request", index + 1), judge.node(&["fault"], index)));
+    }
     if leg.file.step.is_empty() {
         failures.push(Failure::new("the leg runs nothing; add a `[[step]]`"));
     }
@@ -155,7 +158,10 @@ impl Judge<'_> {
                 },
             };
             if is_refused(value) {
-                failure.message += &format!("; the forge answered {}: {}", entry.status, refusal(&entry.response));
+                failure.message += &match &entry.fault {
+                    Some(fault) => format!("; it met a fault: {fault}"),
+                    None => format!("; the forge answered {}: {}", entry.status, refusal(&entry.response)),
+                };
             }
             Some(Failure { request: Some(entry.seq), ..failure })
         });

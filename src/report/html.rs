@@ -112,6 +112,7 @@ fn request(entry: &LedgerEntry, anchor: &str, at_fault: bool) -> Markup {
                 (event_head(entry.elapsed_ms, &entry.service, entry.status))
                 code { (entry.seq) ". " (printable(&entry.title())) }
                 span.note { (entry.actor) }
+                @if let Some(fault) = &entry.fault { span.warning { "fault: " (fault) } }
                 @for warning in &entry.warnings { span.warning { (printable(warning)) } }
             }
             (json_block("Query", &entry.query.clone().into(), true))

@@ -43,8 +43,8 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
         requests += 1;
         let title = format!("request {} ({})", entry.seq, entry.title());
         match entry.status {
-            501 => unmodelled.add(format!("unmodelled: {title}: {}", refusal(&entry.response))),
-            400.. => refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response))),
+            _ if entry.is_unmodelled() => unmodelled.add(format!("unmodelled: {title}: {}", refusal(&entry.response))),
+            0 | 400.. => refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response))),
             _ => {}
         }
         entry.warnings.iter().for_each(|warning| warned.add(format!("warning: {title}: {warning}")));

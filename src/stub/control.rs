@@ -1,4 +1,4 @@
-//! Lets a test in any language read the ledger, reset the world and load a model script.
+//! Lets a test in any language read the ledger, reset the world and load a model script or faults.
 
 use anyhow::Result;
 use serde_json::{Value, json};
@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::{
     Shared,
     exchange::{Reply, Request},
+    faults::Faults,
     model::script,
 };
 use crate::ledger::read_lines;
@@ -33,7 +34,14 @@ impl Shared {
                 }
                 Err(error) => return refuse(400, &error.to_string()),
             },
-            _ => return refuse(404, "the control API has GET /ledger, POST /reset, GET /model and PUT /model"),
+            ("PUT", "/faults") => match Faults::parse(&String::from_utf8_lossy(&request.body)) {
+                Ok(faults) => {
+                    self.forge.lock().faults = faults;
+                    Ok(Reply::empty(204))
+                }
+                Err(error) => return refuse(400, &error.to_string()),
+            },
+            _ => return refuse(404, "the control API has GET /ledger, POST /reset, GET /model, PUT /model and PUT /faults"),
         };
         answered.unwrap_or_else(|error| refuse(500, &format!("{error:#}")))
     }
@@ -47,6 +55,7 @@ impl Shared {
     fn reset(&self) -> Result<()> {
         let mut forge = self.forge.lock();
         forge.github.reset(&self.world, &self.scratch)?;
+        forge.faults = Faults::new(self.world.fault.clone());
         forge.entries_before_reset = usize::try_from(forge.ledger.next_seq() - 1)?;
         self.model.lock().load(Vec::new());
         Ok(())

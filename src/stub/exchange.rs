@@ -8,6 +8,8 @@ use serde_json::{Map, Value};
 
 use crate::ledger::secrets::REDACTED;
 
+/// The status of a reply that is never sent.
+pub(super) const CONNECTION_RESET: u16 = 0;
 const SECRET_PARAMETERS: [&str; 3] = ["access_token", "client_secret", "refresh_token"];
 
 #[derive(Default)]
@@ -152,4 +154,5 @@ pub(super) struct Notes {
     /// Whether this run issued the credential, valid or not.
     pub issued: bool,
     pub warnings: Vec<String>,
+    pub fault: Option<String>,
 }

@@ -10,7 +10,7 @@ use hyper_util::rt::TokioIo;
 use serde_json::Value;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
-    net::TcpListener,
+    net::{TcpListener, TcpStream},
     task::JoinSet,
     time::timeout,
 };
@@ -18,7 +18,7 @@ use tokio_rustls::TlsAcceptor;
 
 use super::{
     Shared,
-    exchange::{Body, Reply, Request},
+    exchange::{Body, CONNECTION_RESET, Reply, Request},
 };
 
 const MAX_BODY_BYTES: usize = 32 << 20;
@@ -45,39 +45,49 @@ pub(super) fn serve(
             while connections.try_join_next().is_some() {}
             let _ = stream.set_nodelay(true);
             let (tls, shared) = (tls.clone(), shared.clone());
-            connections.spawn(async move {
-                match tls {
-                    None => converse(stream, false, &shared).await,
-                    Some(tls) => match timeout(PATIENCE, tls.accept(stream)).await {
-                        Ok(Ok(stream)) => converse(stream, true, &shared).await,
-                        Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
-                            shared.failed_handshakes.lock().insert(error.to_string());
-                        }
-                        // A probe of the port, or a spare connection that was never used.
-                        _ => {}
-                    },
-                }
-            });
+            connections.spawn(async move { attend(stream, tls, &shared).await });
         }
     })
 }
 
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, shared: &Shared) {
+async fn attend(mut socket: TcpStream, tls: Option<TlsAcceptor>, shared: &Shared) {
+    let Some(tls) = tls else {
+        converse(socket, false, shared).await;
+        return;
+    };
+    let is_cut = match timeout(PATIENCE, tls.accept(&mut socket)).await {
+        Ok(Ok(stream)) => converse(stream, true, shared).await,
+        Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
+            shared.failed_handshakes.lock().insert(error.to_string());
+            false
+        }
+        // A probe of the port, or a spare connection that was never used.
+        _ => false,
+    };
+    if is_cut {
+        // Closing now sends RST, where it would send FIN.
+        let _ = socket.set_zero_linger();
+    }
+}
+
+/// Gives whether a fault cut the connection.
+async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, shared: &Shared) -> bool {
     let service = service_fn(|request| async move {
         let (request, refusal) = read(request).await;
         let reply = shared.answer(&request, secure, refusal);
         if !reply.delay.is_zero() {
             tokio::time::sleep(reply.delay).await;
         }
-        io::Result::Ok(write(reply))
+        if reply.status == CONNECTION_RESET { Err(io::Error::from(io::ErrorKind::ConnectionReset)) } else { Ok(write(reply)) }
     });
     let served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
     // hyper has answered this itself, and it still belongs in the ledger.
-    if let Some(error) = served.err().filter(hyper::Error::is_parse) {
+    if let Some(error) = served.as_ref().err().filter(|error| error.is_parse()) {
         let unknown = Request { method: "?".to_owned(), path: "?".to_owned(), ..Request::default() };
         let cause = format!("This is not valid HTTP/1.1: {error}. Is the URL percent-encoded?");
         shared.answer(&unknown, secure, Some((400, cause)));
     }
+    served.is_err_and(|error| error.is_user())
 }
 
 /// The request, with a status and a cause if its body could not be taken.

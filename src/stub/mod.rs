@@ -3,6 +3,7 @@
 pub(crate) mod control;
 pub(crate) mod credentials;
 mod exchange;
+pub(crate) mod faults;
 mod front;
 pub(crate) mod github;
 pub(crate) mod model;
@@ -21,7 +22,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::{sync::watch, task::JoinSet};
 
-use self::{credentials::Credentials, github::GitHub, model::Model};
+use self::{credentials::Credentials, faults::Faults, github::GitHub, model::Model};
 use crate::{ledger::Journal, world::World};
 
 /// The names that the stubs answer to on port 443 of a seal.
@@ -65,6 +66,7 @@ pub(crate) struct Shared {
 
 pub(crate) struct Forge {
     pub github: GitHub,
+    pub faults: Faults,
     pub ledger: Journal,
     entries_before_reset: usize,
 }
@@ -88,7 +90,7 @@ impl Stubs {
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
         let shared = Arc::new(Shared {
             credentials,
-            forge: Mutex::new(Forge { github, ledger, entries_before_reset: 0 }),
+            forge: Mutex::new(Forge { github, faults: Faults::new(config.world.fault.clone()), ledger, entries_before_reset: 0 }),
             model: Mutex::new(model),
             failed_handshakes: Mutex::default(),
             world: config.world,

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::{
     Shared, control,
     exchange::{Notes, Reply, Request},
-    github,
+    faults,
 };
 use crate::ledger::LedgerEntry;
 
@@ -37,7 +37,10 @@ impl Shared {
                 refused.unwrap_or_else(|| self.answer_model(request, secure))
             }
             Service::GitHub => self.record("github", request, |forge, notes| {
-                refused.unwrap_or_else(|| github::answer(&mut forge.github, request, notes))
+                refused.unwrap_or_else(|| match forge.faults.due(request) {
+                    Some(fault) => faults::strike(&fault, &mut forge.github, request, notes),
+                    None => forge.github.answer(request, notes),
+                })
             }),
             Service::Linear => self.record("linear", request, |_, _| Reply::unmodelled("Linear")),
         }
@@ -74,6 +77,7 @@ impl Shared {
             status: reply.status,
             response: reply.recorded_body(),
             warnings: notes.warnings,
+ fault: notes.fault,
             elapsed_ms: self.elapsed_ms(),
         };
         if let Err(error) = forge.ledger.append(&entry) {
@@ -81,7 +85,7 @@ impl Shared {
             self.raise(message.clone());
             return Reply::json(500, json!({ "message": message }));
         }
-        if entry.status == 501 {
+        if entry.is_unmodelled() {
             let message = entry.response["message"].as_str().unwrap_or("not implemented");
             self.raise(format!("request {} ({}): {message}", entry.seq, entry.title()));
         }

@@ -2,12 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Repo, World};
+use super::{Repo, World, scripted};
 use crate::document::{FileError, Node, suggest};
 
 type Checked = Result<(), FileError>;
 
 pub(super) fn check(world: &World, tree: &Node) -> Checked {
+    scripted::check_faults(&world.fault, tree)?;
+ scripted::check_routes(&world.route, tree)?;
     let mut seen = HashSet::new();
     for login in world.user.keys() {
         let node = tree.nearest(["user", login]);
@@ -45,6 +47,13 @@ fn check_repo(world: &World, repo: &Repo, node: &Node) -> Checked {
         }
         check_files(&branch.files, node)?;
         branches.push(name);
+    }
+    for (index, pull) in repo.pull.iter().enumerate() {
+        let node = node.nearest(["pull", &index.to_string()]);
+        for branch in pull.base.iter().chain([&pull.head]) {
+            known(branch, "branch", branches.iter().copied(), node)?;
+        }
+        pull.author.iter().try_for_each(|login| known(login, "user", world.user.keys(), node))?;
     }
     for (index, issue) in repo.issue.iter().enumerate() {
         let node = node.nearest(["issue", &index.to_string()]);

@@ -1,6 +1,7 @@
 //! The declared starting state of the forges.
 
 mod check;
+pub(crate) mod scripted;
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
 
@@ -23,6 +24,10 @@ pub(crate) struct World {
     pub app: Apps,
     /// Repositories, by `owner/name`.
     pub repo: IndexMap<String, Repo>,
+    /// No limit, and so no rate-limit headers, if left out.
+    pub rate_limit: Option<scripted::RateLimit>,
+    pub fault: Vec<scripted::Fault>,
+    pub route: Vec<scripted::Route>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -92,6 +97,8 @@ pub(crate) struct Repo {
     pub branch: IndexMap<String, Branch>,
     /// Issues that exist already, numbered in order.
     pub issue: Vec<Issue>,
+    /// Open pull requests, numbered after the issues.
+    pub pull: Vec<Pull>,
 }
 
 impl Default for Repo {
@@ -103,6 +110,7 @@ impl Default for Repo {
             files: BTreeMap::new(),
             branch: IndexMap::new(),
             issue: Vec::new(),
+ pull: Vec::new(),
         }
     }
 }
@@ -134,6 +142,20 @@ pub(crate) struct Issue {
     /// Comments by the author.
     #[serde(default)]
     pub comments: Vec<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Pull {
+    pub title: String,
+    pub body: Option<String>,
+    /// A user's login; `octo` if left out.
+    pub author: Option<String>,
+    pub head: String,
+    /// The default branch if left out.
+    pub base: Option<String>,
+    #[serde(default)]
+    pub draft: bool,
 }
 
 impl World {

@@ -68,3 +68,28 @@ fn pytest_and_npm_test_just_work_under_exec() {
         assert_eq!(filed["body"]["title"], format!("Filed by {}", command.join(" ")));
     }
 }
+
+#[test]
+fn octokit_runs_an_issue_and_a_pull_request_through_their_lives() {
+    exec(&Project::new(), &["node_modules/.bin/tsx", "github/lifecycle.test.ts"]).exits(0).says("2 refused, 0 warnings, 0 unmodelled");
+}
+
+#[test]
+fn pygithub_runs_an_issue_and_a_pull_request_through_their_lives() {
+    exec(&Project::new(), &["pytest", "github/test_lifecycle.py"]).exits(0).says("1 refused").says("0 unmodelled");
+}
+
+#[test]
+fn octocrab_runs_an_issue_and_a_pull_request_through_their_lives() {
+    // `cargo test` builds it unless a single test target is named.
+    let client = Path::new(BINARY).with_file_name("examples/octocrab");
+    assert!(client.exists(), "run `cargo build --example octocrab`");
+    Project::new().forge(&["exec", client.to_str().unwrap()]).exits(0).says("1 refused").says("0 unmodelled");
+}
+
+#[test]
+fn recorded_exchanges_with_github_give_the_same_status() {
+    let world = format!("{}/github/recorded-world.toml", clients());
+    let pytest = format!("{}/.venv/bin/pytest", clients());
+    Project::new().forge(&["exec", "--world", &world, &pytest, &format!("{}/github/test_recorded.py", clients())]).exits(0);
+}

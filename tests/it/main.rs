@@ -3,6 +3,7 @@
 mod doctor;
 mod examples;
 mod exec;
+mod faults;
 mod first_use;
 mod github;
 mod images;

@@ -1,15 +1,26 @@
 //! GitHub. Its rules live in `domain`; the fronts only translate.
 
 mod domain;
+mod quota;
 mod rest;
 
-pub(crate) use domain::GitHub;
-use jiff::Timestamp;
+use std::{path::Path, sync::Arc};
 
-use self::domain::{Actor, Caller, Refusal};
-use super::exchange::{Notes, Reply, Request};
+use anyhow::Result;
+use jiff::Timestamp;
+pub(super) use quota::rate_limited;
+
+use self::{domain::{Actor, Caller, Outcome, Refusal}, quota::Quota};
+use super::{credentials::Credentials, exchange::{Notes, Reply, Request}};
+use crate::world::{World, scripted::Route};
 
 const ENTERPRISE_PREFIX: &str = "/api/v3";
+
+pub(crate) struct GitHub {
+    state: domain::GitHub,
+    quota: Quota,
+    routes: Vec<Route>,
+}
 
 /// The part of GitHub that a request is for.
 enum Front<'a> {
@@ -34,20 +45,66 @@ fn front_of(request: &Request) -> Front<'_> {
     }
 }
 
-pub(super) fn answer(github: &mut GitHub, request: &Request, notes: &mut Notes) -> Reply {
-    let now = domain::whole_seconds(Timestamp::now());
-    let identity = github.authenticate(request.header("authorization"), now);
-    notes.issued = identity.issued;
-    notes.actor = identity.actor.as_ref().ok().and_then(Actor::ledger_name);
-    match front_of(request) {
-        Front::Rest { prefix, path } => {
-            let caller = identity.actor.map(|actor| Caller { actor, now, warnings: &mut notes.warnings });
-            rest::answer(github, request, prefix, path, caller)
-        }
-        Front::Unmodelled(what) => Reply::unmodelled(what),
-        Front::Nowhere => {
-            notes.warnings.push(format!("on this host the REST API is under {ENTERPRISE_PREFIX}"));
-            Refusal::NOT_FOUND.into()
+impl GitHub {
+    pub(super) fn seed(world: &World, credentials: Arc<Credentials>, scratch: &Path) -> Result<Self> {
+        let state = domain::GitHub::seed(world, credentials, scratch)?;
+        Ok(Self { state, quota: Quota::new(world.rate_limit), routes: world.route.clone() })
+    }
+
+    pub(super) fn reset(&mut self, world: &World, scratch: &Path) -> Result<()> {
+        self.quota = Quota::new(world.rate_limit);
+        self.state.reset(world, scratch)
+    }
+
+    pub(crate) fn mint_token(&mut self, installation: u64) -> Result<String> {
+        self.state.mint_token(installation)
+    }
+
+    /// Notes who asks, without answering.
+    pub(super) fn identify(&mut self, request: &Request, notes: &mut Notes) -> Outcome<Actor> {
+        let identity = self.state.authenticate(request.header("authorization"), now());
+        notes.issued = identity.issued;
+        notes.actor = identity.actor.as_ref().ok().and_then(Actor::ledger_name);
+        identity.actor
+    }
+
+    /// Revokes the request's token as its holder would.
+    pub(super) fn revoke_token(&mut self, request: &Request) {
+        let revocation = Request { method: "DELETE".to_owned(), headers: request.headers.clone(), ..Request::default() };
+        let mut notes = Notes::default();
+        let caller = self.identify(request, &mut notes).map(|actor| Caller { actor, now: now(), warnings: &mut notes.warnings });
+        rest::answer(&mut self.state, &revocation, "", "/installation/token", caller, None);
+    }
+
+    pub(super) fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply {
+        let (actor, now) = (self.identify(request, notes), now());
+        let canned = self.routes.iter().find(|route| route.hits(&request.method, &request.path)).map(canned_reply);
+        match front_of(request) {
+            Front::Rest { prefix, path } => {
+                let name = notes.actor.as_deref();
+                if let Some(refusal) = self.quota.refusal(name, path, now).filter(|_| actor.is_ok()) {
+                    return refusal;
+                }
+                let canned = canned.or_else(|| (path == "/rate_limit").then(|| Reply::json(200, self.quota.overview(name, now))));
+                let caller = actor.map(|actor| Caller { actor, now, warnings: &mut notes.warnings });
+                let reply = rest::answer(&mut self.state, request, prefix, path, caller, canned);
+                self.quota.charge(name, path, now, reply)
+            }
+            Front::Unmodelled(what) => canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply)),
+            Front::Nowhere => {
+                notes.warnings.push(format!("on this host the REST API is under {ENTERPRISE_PREFIX}"));
+                Refusal::NOT_FOUND.into()
+            }
         }
     }
+}
+
+fn now() -> Timestamp {
+    domain::whole_seconds(Timestamp::now())
+}
+
+fn canned_reply(route: &Route) -> Reply {
+    let status = route.status.unwrap_or(200);
+    let reply = route.answer_body().map_or(Reply::empty(status), |body| Reply::json(status, body));
+    Reply { headers: route.headers.clone().into_iter().collect(), ..reply }
 }

@@ -1,0 +1,97 @@
+//! Counts requests against the declared faults and carries out the one that is due.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::{
+    exchange::{CONNECTION_RESET, Notes, Reply, Request},
+    github::{self, GitHub},
+};
+use crate::{
+    document::{FileError, Node},
+    world::scripted::{Fault, check_faults},
+};
+
+const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// Each fault, with how many requests have matched it and whether it has struck.
+#[derive(Default)]
+pub(crate) struct Faults(Vec<(Fault, u64, bool)>);
+
+impl Faults {
+    pub(crate) fn new(faults: impl IntoIterator<Item = Fault>) -> Self {
+        Self(faults.into_iter().map(|fault| (fault, 0, false)).collect())
+    }
+
+    /// `[[fault]]` entries in TOML, or the same in JSON.
+    pub(super) fn parse(text: &str) -> Result<Self, FileError> {
+        #[derive(Default, Deserialize)]
+        #[serde(deny_unknown_fields, default)]
+        struct List {
+            fault: Vec<Fault>,
+        }
+        let tree = Node::parse_either::<List>("the faults", text)?;
+        let List { fault } = tree.deserialize()?;
+        check_faults(&fault, &tree).map(|()| Self::new(fault))
+    }
+
+    /// The indexes of those that no request has set off.
+    pub(crate) fn unused(&self) -> Vec<usize> {
+        (0..self.0.len()).filter(|&index| !self.0[index].2).collect()
+    }
+
+    /// Every matching fault counts the request, and the first that is due gets it.
+    pub(super) fn due(&mut self, request: &Request) -> Option<Fault> {
+        let mut due = None;
+        for (fault, seen, struck) in self.0.iter_mut().filter(|(fault, ..)| fault.hits(&request.method, &request.path)) {
+            *seen += 1;
+            let hit = seen.saturating_sub(fault.skip.into());
+            if due.is_none() && hit > 0 && (fault.always || hit <= fault.times.map_or(1, |times| times.get().into())) {
+                *struck = true;
+                due = Some(fault.clone());
+            }
+        }
+        due
+    }
+}
+
+pub(super) fn strike(fault: &Fault, github: &mut GitHub, request: &Request, notes: &mut Notes) -> Reply {
+    let mut happened = Vec::new();
+    if fault.revoke_token {
+        github.revoke_token(request);
+        happened.push("token revoked".to_owned());
+    }
+    let replaces_answer = fault.reset || fault.status.is_some() || fault.rate_limit.is_some();
+    let real = if fault.applied || !replaces_answer {
+        Some(github.answer(request, notes))
+    } else {
+        let _ = github.identify(request, notes);
+        None
+    };
+    happened.extend(real.as_ref().filter(|_| fault.applied).map(|real| format!("applied with {}", real.status)));
+    let (mut reply, what) = match (fault.status, fault.rate_limit) {
+        (Some(status), _) => (status_reply(status, fault), Some(format!("status {status}"))),
+        (_, Some(limit)) => {
+            let wait = fault.retry_after.map_or(DEFAULT_RETRY_AFTER, |wait| wait.0);
+            (github::rate_limited(limit, wait, notes), Some("rate limit".to_owned()))
+        }
+        _ if fault.reset => (Reply::empty(CONNECTION_RESET), Some("connection reset".to_owned())),
+        _ => (real.unwrap_or_default(), None),
+    };
+    happened.extend(what.into_iter().chain(fault.delay.map(|delay| format!("delayed by {delay}"))));
+    notes.fault = Some(happened.join(", "));
+    reply.headers.extend(fault.headers.clone());
+    reply.delay = fault.delay.map(|wait| wait.0).unwrap_or_default();
+    reply
+}
+
+fn status_reply(status: u16, fault: &Fault) -> Reply {
+    let reason = http::StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
+    match &fault.body {
+        Some(body) => Reply::json(status, body.clone()),
+        None if status < 400 => Reply::empty(status),
+        None => Reply::json(status, json!({ "message": reason.unwrap_or("Error"), "status": status.to_string() })),
+    }
+}

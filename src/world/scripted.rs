@@ -1,0 +1,175 @@
+//! Where a world overrides the forge's own answers: faults, canned routes and the rate limit.
+
+use std::{collections::BTreeMap, num::NonZeroU32};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::document::{FileError, Node, Wait};
+
+/// Something that goes wrong with matching requests.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct Fault {
+    /// Any method if left out.
+    pub method: Option<String>,
+    /// Any path if left out. `*` or `{name}` is one segment, and a last `**` is all the rest.
+    pub path: Option<String>,
+    /// How many matching requests pass first.
+    pub skip: u32,
+    /// How many it then hits; 1 if left out.
+    pub times: Option<NonZeroU32>,
+    /// It hits every later one.
+    pub always: bool,
+    /// Answers with this status.
+    pub status: Option<u16>,
+    /// With `status`: the JSON body, in place of a plain error.
+    pub body: Option<Value>,
+    /// With `status` or `rate_limit`: further headers.
+    pub headers: BTreeMap<String, String>,
+    /// Answers as that limit does.
+    pub rate_limit: Option<Limit>,
+    /// With `rate_limit`: when it says to come back; "60s" if left out.
+    pub retry_after: Option<Wait>,
+    /// Cuts the connection without an answer.
+    pub reset: bool,
+    /// With `status` or `reset`: the request takes effect first, and only its reply is lost.
+    pub applied: bool,
+    /// Revokes the installation token that the request carries, just before it is answered.
+    pub revoke_token: bool,
+    /// Holds the answer back for this long.
+    pub delay: Option<Wait>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Limit {
+    Primary,
+    Secondary,
+}
+
+/// A fixed answer, for an operation that the stub does not model.
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Route {
+    pub method: String,
+    /// As for a fault.
+    pub path: String,
+    /// 200 if left out.
+    pub status: Option<u16>,
+    pub body: Option<Value>,
+    /// The body as a string of JSON, where you need `null`.
+    pub json: Option<String>,
+    #[serde(default)]
+    pub headers: BTreeMap<String, String>,
+}
+
+/// A quota of requests for each user and installation.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RateLimit {
+    pub limit: u32,
+    /// How soon it is refilled; "1h" if left out.
+    pub window: Option<Wait>,
+}
+
+type Broken = (bool, &'static str, &'static str);
+
+impl Fault {
+    pub(crate) fn hits(&self, method: &str, path: &str) -> bool {
+        self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
+            && self.path.as_ref().is_none_or(|own| path_matches(own, path))
+    }
+
+    fn rules(&self) -> Vec<Broken> {
+        let answers = [self.status.is_some(), self.rate_limit.is_some(), self.reset, self.revoke_token];
+        let answers = answers.into_iter().filter(|stated| *stated).count();
+        let mut rules = vec![
+            (answers > 1, "", "a fault has only one of `status`, `rate_limit`, `reset` and `revoke_token`"),
+            (answers == 0 && self.delay.is_none(), "", "a fault needs `status`, `rate_limit`, `reset`, `revoke_token` or `delay`"),
+            (self.always && self.times.is_some(), "always", "a fault has `times` or `always`, not both"),
+            (self.body.is_some() && self.status.is_none(), "body", "`body` needs a `status`"),
+            (self.retry_after.is_some() && self.rate_limit.is_none(), "retry_after", "`retry_after` needs a `rate_limit`"),
+            (self.applied && self.status.is_none() && !self.reset, "applied", "`applied` needs `status` or `reset`"),
+        ];
+        rules.extend(answer_rules(self.method.as_deref(), self.path.as_deref(), self.status, &self.headers));
+        rules
+    }
+}
+
+impl Route {
+    pub(crate) fn hits(&self, method: &str, path: &str) -> bool {
+        self.method.eq_ignore_ascii_case(method) && path_matches(&self.path, path)
+    }
+
+    pub(crate) fn answer_body(&self) -> Option<Value> {
+        self.body.clone().or_else(|| serde_json::from_str(self.json.as_ref()?).ok())
+    }
+
+    fn rules(&self) -> Vec<Broken> {
+        let mut rules = vec![
+            (self.body.is_some() && self.json.is_some(), "json", "a route has `body` or `json`, not both"),
+            (self.json.is_some() && self.answer_body().is_none(), "json", "this is not JSON"),
+        ];
+        rules.extend(answer_rules(Some(&self.method), Some(&self.path), self.status, &self.headers));
+        rules
+    }
+}
+
+fn answer_rules(method: Option<&str>, path: Option<&str>, status: Option<u16>, headers: &BTreeMap<String, String>) -> [Broken; 4] {
+    let is_method = |method: &str| ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"].contains(&method.to_uppercase().as_str());
+    let is_header = |(name, value): (&String, &String)| {
+        http::HeaderName::try_from(name).is_ok_and(|name| name != "content-length" && name != "transfer-encoding")
+            && http::HeaderValue::try_from(value).is_ok()
+    };
+    [
+        (!method.is_none_or(is_method), "method", "the method is GET, HEAD, POST, PUT, PATCH or DELETE"),
+        (path.is_some_and(|path| !path.starts_with('/') || path.contains('?')), "path", "a path starts with `/` and has no query"),
+        (status.is_some_and(|status| !(200..600).contains(&status)), "status", "a status is from 200 to 599"),
+        (!headers.iter().all(is_header), "headers", "one of these cannot be sent as a header"),
+    ]
+}
+
+/// `tree` is the file that holds these under `fault`.
+pub(crate) fn check_faults(faults: &[Fault], tree: &Node) -> Result<(), FileError> {
+    check_each("fault", faults.iter().map(Fault::rules), tree)
+}
+
+pub(super) fn check_routes(routes: &[Route], tree: &Node) -> Result<(), FileError> {
+    check_each("route", routes.iter().map(Route::rules), tree)
+}
+
+fn check_each(section: &str, rules: impl Iterator<Item = Vec<Broken>>, tree: &Node) -> Result<(), FileError> {
+    rules.enumerate().try_for_each(|(index, rules)| match rules.into_iter().find(|(broken, ..)| *broken) {
+        Some((_, key, cause)) => Err(tree.nearest([section, &index.to_string(), key]).error(cause)),
+        None => Ok(()),
+    })
+}
+
+/// The same pattern serves a client that uses the `/api/v3` prefix and one that does not.
+fn path_matches(pattern: &str, path: &str) -> bool {
+    let [pattern, path] = [pattern, path].map(|path| path.strip_prefix("/api/v3").unwrap_or(path));
+    let mut segments = path.split('/');
+    for wanted in pattern.split('/') {
+        match (wanted, segments.next()) {
+            ("**", _) => return true,
+            (_, Some(segment)) if wanted == "*" || wanted.starts_with('{') || wanted.eq_ignore_ascii_case(segment) => {}
+            _ => return false,
+        }
+    }
+    segments.next().is_none()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::path_matches;
+
+    #[test]
+    fn paths_match_by_segment_with_or_without_the_prefix() {
+        assert!(path_matches("/repos/{owner}/*/issues", "/api/v3/repos/Acme/app/issues"));
+        assert!(path_matches("/api/v3/repos/**", "/repos/acme/app/issues/1"));
+        assert!(!path_matches("/repos/*/*/issues", "/repos/acme/app/issues/1"));
+        assert!(!path_matches("/repos/*/*/issues/*", "/repos/acme/app/issues"));
+    }
+}
