@@ -65,7 +65,8 @@ impl From<CallError> for ForgeError {
         Self {
             code: error.code.into(),
             message: error.message,
-            retry_after_ms: wait.as_millis().try_into().unwrap_or(u32::MAX),
+            // Rounded up, so that a caller who waits this long finds the gate open.
+            retry_after_ms: wait.as_nanos().div_ceil(1_000_000).try_into().unwrap_or(u32::MAX),
         }
     }
 }
@@ -99,6 +100,12 @@ mod tests {
         let error = in_band(provider::Error::Other(anyhow!("bad certificate").context("no mint")));
         assert_eq!(error.code(), ErrorCode::Internal);
         assert_eq!(error.message, "no mint: bad certificate");
+    }
+
+    #[test]
+    fn a_short_wait_is_not_mistaken_for_an_unknown_one() {
+        let error = in_band(provider::Error::RateLimited { retry_after: Some(Duration::from_micros(1)) });
+        assert_eq!(error.retry_after_ms, 1);
     }
 
     #[test]
