@@ -10,10 +10,22 @@ use crate::stack::proto::{self, ForgeCall};
 const NOT_BLANK: &str = r"\S";
 
 #[derive(Deserialize, JsonSchema)]
-pub(super) struct Arguments<T> {
+pub(super) struct InRepo<T> {
     /// The repository, as owner/name.
     #[schemars(pattern(NOT_BLANK))]
     repo: String,
+    #[serde(flatten)]
+    rest: OnForge<T>,
+}
+
+impl<T: Into<Operation>> From<InRepo<T>> for ForgeCall {
+    fn from(arguments: InRepo<T>) -> Self {
+        Self { repo: arguments.repo, ..arguments.rest.into() }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct OnForge<T> {
     #[serde(flatten)]
     operation: T,
     /// The kind of forge. Defaults to github.
@@ -22,8 +34,8 @@ pub(super) struct Arguments<T> {
     forge_host: Option<String>,
 }
 
-impl<T: Into<Operation>> From<Arguments<T>> for ForgeCall {
-    fn from(arguments: Arguments<T>) -> Self {
+impl<T: Into<Operation>> From<OnForge<T>> for ForgeCall {
+    fn from(arguments: OnForge<T>) -> Self {
         let provider = match arguments.forge_provider {
             None | Some(Provider::Github) => proto::Provider::Github,
             Some(Provider::Linear) => proto::Provider::Linear,
@@ -33,7 +45,6 @@ impl<T: Into<Operation>> From<Arguments<T>> for ForgeCall {
         Self {
             provider: provider.into(),
             host: arguments.forge_host.unwrap_or_default(),
-            repo: arguments.repo,
             operation: Some(arguments.operation.into()),
             ..Self::default()
         }
@@ -161,5 +172,113 @@ impl From<CreatePullRequest> for Operation {
             base_ref: arguments.base_ref.unwrap_or_default(),
             draft: arguments.draft.unwrap_or_default(),
         })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct GetPullRequest {
+    #[schemars(range(min = 1))]
+    pull_number: u32,
+}
+
+impl From<GetPullRequest> for Operation {
+    fn from(arguments: GetPullRequest) -> Self {
+        Self::GetPullRequest(proto::GetPullRequest { number: arguments.pull_number })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct CommentOnPullRequest {
+    #[schemars(range(min = 1))]
+    pull_number: u32,
+    /// Markdown.
+    #[schemars(pattern(NOT_BLANK))]
+    body: String,
+}
+
+impl From<CommentOnPullRequest> for Operation {
+    fn from(arguments: CommentOnPullRequest) -> Self {
+        Self::CommentOnPullRequest(proto::CommentOnPullRequest { number: arguments.pull_number, body: arguments.body })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct SubmitReview {
+    #[schemars(range(min = 1))]
+    pull_number: u32,
+    #[schemars(extend("enum" = ["approve", "request_changes", "comment"]))]
+    verdict: String,
+    /// Markdown. Required unless approving.
+    body: Option<String>,
+    /// Comments on lines of the diff.
+    comments: Option<Vec<InlineComment>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct InlineComment {
+    #[schemars(pattern(NOT_BLANK))]
+    path: String,
+    /// The line's number in the file, not in the diff.
+    #[schemars(range(min = 1))]
+    line: u32,
+    /// Markdown.
+    #[schemars(pattern(NOT_BLANK))]
+    body: String,
+    /// LEFT for the old file. Defaults to RIGHT, the new one.
+    #[schemars(extend("enum" = ["LEFT", "RIGHT", null]))]
+    side: Option<String>,
+}
+
+impl From<SubmitReview> for Operation {
+    fn from(arguments: SubmitReview) -> Self {
+        let inline = |InlineComment { path, line, body, side }| proto::InlineComment { path, line, body, side };
+        Self::SubmitReview(proto::SubmitReview {
+            number: arguments.pull_number,
+            verdict: arguments.verdict,
+            body: arguments.body.unwrap_or_default(),
+            comments: arguments.comments.into_iter().flatten().map(inline).collect(),
+        })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct TransitionPullRequestState {
+    #[schemars(range(min = 1))]
+    pull_number: u32,
+    #[schemars(extend("enum" = ["open", "closed"]))]
+    state: String,
+}
+
+impl From<TransitionPullRequestState> for Operation {
+    fn from(TransitionPullRequestState { pull_number, state }: TransitionPullRequestState) -> Self {
+        Self::TransitionPullRequestState(proto::TransitionPullRequestState { number: pull_number, state })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Subscribe {
+    #[schemars(extend("enum" = ["issue", "pull_request"]))]
+    kind: String,
+    #[schemars(range(min = 1))]
+    number: u32,
+}
+
+impl From<Subscribe> for Operation {
+    fn from(Subscribe { kind, number }: Subscribe) -> Self {
+        Self::Subscribe(proto::Subscribe { kind, number })
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Unsubscribe {
+    /// The id that forge_subscribe gave.
+    #[schemars(pattern(NOT_BLANK))]
+    subscription_id: String,
+}
+
+impl From<Unsubscribe> for Operation {
+    fn from(Unsubscribe { subscription_id }: Unsubscribe) -> Self {
+        Self::Unsubscribe(proto::Unsubscribe { subscription_id })
     }
 }

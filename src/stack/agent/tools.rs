@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::arguments::{self, Arguments};
+use super::arguments::{self, InRepo, OnForge};
 use super::model::ToolCall;
 use super::render::{self, Failure, Fence};
 use crate::stack::proto::forge_call::Operation;
@@ -35,7 +35,12 @@ enum Answer {
     Issue,
     Issues,
     Comment,
-    Transition,
+    IssueTransition,
+    PullRequest,
+    PullRequestTransition,
+    Review,
+    Subscribed,
+    Unsubscribed,
 }
 
 impl Toolbox {
@@ -48,12 +53,38 @@ impl Toolbox {
             Tool::new::<arguments::TransitionIssueState>(
                 "forge_transition_issue_state",
                 "Close or reopen an issue.",
-                Answer::Transition,
+                Answer::IssueTransition,
             ),
             Tool::new::<arguments::CreatePullRequest>(
                 "forge_create_pull_request",
                 "Open a pull request.",
                 Answer::Created,
+            ),
+            Tool::new::<arguments::GetPullRequest>(
+                "forge_get_pull_request",
+                "Read one pull request, with its reviews and the state of its checks.",
+                Answer::PullRequest,
+            ),
+            Tool::new::<arguments::CommentOnPullRequest>(
+                "forge_comment_on_pull_request",
+                "Comment on a pull request.",
+                Answer::Comment,
+            ),
+            Tool::new::<arguments::SubmitReview>("forge_submit_review", "Review a pull request.", Answer::Review),
+            Tool::new::<arguments::TransitionPullRequestState>(
+                "forge_transition_pull_request_state",
+                "Close or reopen a pull request.",
+                Answer::PullRequestTransition,
+            ),
+            Tool::new::<arguments::Subscribe>(
+                "forge_subscribe",
+                "Subscribe to an issue or a pull request.",
+                Answer::Subscribed,
+            ),
+            Tool::taking::<OnForge<arguments::Unsubscribe>>(
+                "forge_unsubscribe",
+                "End one of your subscriptions.",
+                Answer::Unsubscribed,
             ),
         ];
         Self { process, tools }
@@ -80,15 +111,23 @@ impl Toolbox {
 }
 
 impl Tool {
+    /// A tool that acts on one repository.
     fn new<T>(name: &'static str, description: &'static str, answer: Answer) -> Self
     where
         T: DeserializeOwned + JsonSchema + Into<Operation>,
+    {
+        Self::taking::<InRepo<T>>(name, description, answer)
+    }
+
+    fn taking<T>(name: &'static str, description: &'static str, answer: Answer) -> Self
+    where
+        T: DeserializeOwned + JsonSchema + Into<ForgeCall>,
     {
         let settings = SchemaSettings::draft2020_12().with(|settings| {
             settings.inline_subschemas = true;
             settings.meta_schema = None;
         });
-        let mut schema = settings.into_generator().into_root_schema_for::<Arguments<T>>();
+        let mut schema = settings.into_generator().into_root_schema_for::<T>();
         schema.remove("title");
         // A misspelt argument must be refused, not dropped.
         schema.insert("additionalProperties".to_owned(), false.into());
@@ -97,7 +136,7 @@ impl Tool {
             description,
             answer,
             schema: schema.to_value(),
-            decode: |value| serde_json::from_value::<Arguments<T>>(value).map(ForgeCall::from),
+            decode: |value| serde_json::from_value::<T>(value).map(T::into),
         }
     }
 
@@ -130,7 +169,12 @@ impl Tool {
             (Answer::Comment, Some(Outcome::Comment(comment))) => Ok(render::commented(&comment)),
             (Answer::Issue, Some(Outcome::Issue(issue))) => Ok(fence.issues(&[issue])),
             (Answer::Issues, Some(Outcome::Issues(list))) => Ok(fence.issues(&list.issues)),
-            (Answer::Transition, Some(Outcome::Issue(issue))) => Ok(fence.transitioned(&issue)),
+            (Answer::IssueTransition, Some(Outcome::Issue(issue))) => Ok(fence.transitioned_issue(&issue)),
+            (Answer::PullRequest, Some(Outcome::PullRequest(pull))) => Ok(fence.pull_request(&pull)),
+            (Answer::PullRequestTransition, Some(Outcome::PullRequest(pull))) => Ok(fence.transitioned_pull(&pull)),
+            (Answer::Review, Some(Outcome::Review(review))) => Ok(render::reviewed(&review)),
+            (Answer::Subscribed, Some(Outcome::Subscribed(subscription))) => Ok(render::subscribed(&subscription)),
+            (Answer::Unsubscribed, Some(Outcome::Unsubscribed(ended))) => Ok(render::unsubscribed(&ended)),
             _ => Err(Failure::new(ErrorCode::Internal, "the result is of the wrong kind")),
         }
     }
@@ -193,6 +237,14 @@ mod tests {
             ("forge_get_issue", json!({ "repo": "a/b", "issue_number": 0 }), "issue_number"),
             ("forge_list_issues", json!({ "repo": "a/b", "limit": 101 }), "limit"),
             ("forge_list_issues", json!({ "repo": "a/b", "state": "done" }), "state"),
+            ("forge_submit_review", json!({ "repo": "a/b", "pull_number": 1, "verdict": "lgtm" }), "verdict"),
+            (
+                "forge_submit_review",
+                json!({ "comments": [{ "path": "p", "line": 1, "body": "B", "sied": "LEFT" }] }),
+                "sied",
+            ),
+            ("forge_subscribe", json!({ "kind": "issue", "number": 1 }), "repo"),
+            ("forge_unsubscribe", json!({ "repo": "a/b", "subscription_id": "1" }), "repo"),
         ] {
             let error = prepare(tool, arguments).unwrap_err();
             assert!(error.contains("invalid_argument") && error.contains(culprit), "{error}");

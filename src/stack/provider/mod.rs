@@ -1,21 +1,32 @@
 //! What the forge service asks of a forge, whichever one it is.
 
 pub(crate) mod github;
+mod pull;
 
 use std::str::FromStr;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::pull::{
+    Checks, InlineComment, NewPullRequest, NewReview, PullRequest, PullRequestDetail, Review, Side, Verdict,
+};
+
 /// One forge, acting as one identity. Each forge validates `repo` by its own rules.
 #[tonic::async_trait]
 pub(crate) trait Forge: Send + Sync {
+    /// Refuses a malformed `repo` without asking the forge.
+    fn check_repo(&self, repo: &str) -> Result<()>;
     async fn create_issue(&self, repo: &str, issue: NewIssue) -> Result<Artifact>;
     async fn get_issue(&self, repo: &str, number: u32) -> Result<Issue>;
     async fn list_issues(&self, repo: &str, filter: IssueFilter) -> Result<Vec<Issue>>;
     async fn comment_on_issue(&self, repo: &str, number: u32, body: String) -> Result<Comment>;
     async fn transition_issue(&self, repo: &str, number: u32, change: StateChange) -> Result<Issue>;
     async fn create_pull_request(&self, repo: &str, pull: NewPullRequest) -> Result<Artifact>;
+    async fn get_pull_request(&self, repo: &str, number: u32) -> Result<PullRequestDetail>;
+    async fn comment_on_pull_request(&self, repo: &str, number: u32, body: String) -> Result<Comment>;
+    async fn submit_review(&self, repo: &str, number: u32, review: NewReview) -> Result<Comment>;
+    async fn transition_pull_request(&self, repo: &str, number: u32, state: State) -> Result<PullRequest>;
 }
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
@@ -39,15 +50,6 @@ pub(crate) struct NewIssue {
     pub(crate) labels: Vec<String>,
 }
 
-pub(crate) struct NewPullRequest {
-    pub(crate) title: String,
-    pub(crate) body: String,
-    pub(crate) head: String,
-    /// `None` is the repository's default branch.
-    pub(crate) base: Option<String>,
-    pub(crate) draft: bool,
-}
-
 pub(crate) struct IssueFilter {
     /// `None` matches both states.
     pub(crate) state: Option<State>,
@@ -68,6 +70,7 @@ pub(crate) struct Artifact {
     pub(crate) url: String,
 }
 
+/// A new comment or review.
 pub(crate) struct Comment {
     pub(crate) url: String,
 }

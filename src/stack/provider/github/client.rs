@@ -1,4 +1,4 @@
-//! Sends one authenticated request, without retrying, and decodes the reply.
+//! Sends authenticated requests, without retrying, and decodes the replies.
 
 use std::path::Path;
 use std::time::{Duration, SystemTime};
@@ -16,6 +16,7 @@ use crate::stack::http;
 use crate::stack::provider::{Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
+const PAGE_SIZE: u32 = 100;
 
 pub(super) struct Client {
     http: reqwest::Client,
@@ -23,9 +24,9 @@ pub(super) struct Client {
     gate: Gate,
 }
 
-pub(super) struct Reply<T> {
-    pub(super) body: T,
-    pub(super) has_next: bool,
+struct Reply<T> {
+    body: T,
+    has_next: bool,
 }
 
 impl Client {
@@ -37,8 +38,24 @@ impl Client {
         Ok(Self { http, tokens: TokenSource::new(host, app), gate: Gate::default() })
     }
 
-    pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<Reply<T>> {
-        self.send(self.http.get(url)).await
+    pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
+        Ok(self.send(self.http.get(url)).await?.body)
+    }
+
+    /// The `rows` of every page. Pages are counted, so that a `Link` cannot send the token elsewhere.
+    pub(super) async fn get_all<P: DeserializeOwned, T>(&self, url: Url, rows: fn(P) -> Vec<T>) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        for number in 1..=u32::MAX {
+            let request = self.http.get(url.clone()).query(&[("page", number), ("per_page", PAGE_SIZE)]);
+            let Reply { body, has_next } = self.send(request).await?;
+            let page = rows(body);
+            let is_last = !has_next || page.is_empty();
+            all.extend(page);
+            if is_last {
+                break;
+            }
+        }
+        Ok(all)
     }
 
     pub(super) async fn write<T: DeserializeOwned>(

@@ -60,6 +60,7 @@ mod tests {
         ]}"#;
         let Error::Invalid(message) = refusal(422, body) else { panic!("wrong kind") };
         assert_eq!(message, "Validation Failed: head: invalid; No commits; plain");
+        assert_eq!(explanation(br#"{"message": "Unprocessable", "errors": "Too long"}"#), "Unprocessable: Too long");
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
-use crate::stack::provider::{self, CloseReason, State};
+use crate::stack::provider::{self, CloseReason, Side, State, Verdict};
 
 #[derive(Serialize)]
 pub(super) struct NewIssue {
@@ -32,6 +32,30 @@ pub(super) struct NewPullRequest {
     pub(super) head: String,
     pub(super) base: String,
     pub(super) draft: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct NewReview {
+    event: Verdict,
+    body: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    comments: Vec<InlineComment>,
+}
+
+#[derive(Serialize)]
+struct InlineComment {
+    path: String,
+    line: u32,
+    body: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    side: Option<Side>,
+}
+
+impl From<provider::NewReview> for NewReview {
+    fn from(review: provider::NewReview) -> Self {
+        let inline = |provider::InlineComment { path, line, body, side }| InlineComment { path, line, body, side };
+        Self { event: review.verdict, body: review.body, comments: review.comments.into_iter().map(inline).collect() }
+    }
 }
 
 #[derive(Deserialize)]
@@ -74,6 +98,11 @@ struct User {
     login: String,
 }
 
+/// `ghost` is GitHub's own name for a deleted account.
+fn login(user: Option<User>) -> String {
+    user.map_or_else(|| "ghost".to_owned(), |user| user.login)
+}
+
 #[derive(Deserialize)]
 struct Label {
     name: String,
@@ -94,9 +123,72 @@ impl From<Issue> for provider::Issue {
             body: issue.body.unwrap_or_default(),
             state: issue.state,
             url: issue.html_url,
-            // GitHub's own name for a deleted account.
-            author: issue.user.map_or_else(|| "ghost".to_owned(), |user| user.login),
+            author: login(issue.user),
             labels: issue.labels.into_iter().map(|label| label.name).collect(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct PullRequest {
+    number: u32,
+    title: String,
+    body: Option<String>,
+    state: State,
+    #[serde(default)]
+    merged: bool,
+    html_url: String,
+    user: Option<User>,
+    pub(super) head: Branch,
+    base: Branch,
+    #[serde(default)]
+    draft: bool,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Branch {
+    #[serde(rename = "ref")]
+    name: String,
+    pub(super) sha: String,
+}
+
+impl From<PullRequest> for provider::PullRequest {
+    fn from(pull: PullRequest) -> Self {
+        Self {
+            number: pull.number,
+            title: pull.title,
+            body: pull.body.unwrap_or_default(),
+            state: pull.state,
+            merged: pull.merged,
+            url: pull.html_url,
+            author: login(pull.user),
+            head: pull.head.name,
+            base: pull.base.name,
+            draft: pull.draft,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Review {
+    user: Option<User>,
+    state: String,
+    body: Option<String>,
+}
+
+impl Review {
+    /// The list includes the caller's own unsubmitted draft.
+    pub(super) fn is_submitted(&self) -> bool {
+        self.state != "PENDING"
+    }
+}
+
+impl From<Review> for provider::Review {
+    fn from(review: Review) -> Self {
+        Self {
+            author: login(review.user),
+            verdict: review.state.to_ascii_lowercase(),
+            body: review.body.unwrap_or_default(),
         }
     }
 }

@@ -3,8 +3,10 @@
 mod error;
 mod key_locks;
 mod operations;
+mod pulls;
 mod registry;
 mod stamp;
+mod subscriptions;
 
 use self::error::CallError;
 use self::key_locks::KeyLocks;
@@ -44,24 +46,37 @@ impl ForgeService {
 
     async fn dispatch(&self, caller: &Caller, call: ForgeCall) -> Result<Outcome, CallError> {
         let operation = call.operation.ok_or_else(|| CallError::invalid("the call has no operation"))?;
-        if call.repo.trim().is_empty() {
-            return Err(CallError::invalid("repo is empty"));
-        }
-        let provider = Provider::try_from(call.provider).map_err(|_| CallError::invalid("unknown provider"))?;
-        let scope = Scope {
-            service: self,
-            caller,
-            target: self.registry.resolve(provider, &call.host, Role::Author)?,
-            repo: &call.repo,
-            key: Some(call.client_request_id.as_str()).filter(|key| !key.is_empty()),
+        let role = match operation {
+            // GitHub does not let a pull request's author approve it or request changes.
+            Operation::SubmitReview(_) => Role::Reviewer,
+            _ => Role::Author,
+        };
+        let scope = || {
+            if call.repo.trim().is_empty() {
+                return Err(CallError::invalid("repo is empty"));
+            }
+            let provider = Provider::try_from(call.provider).map_err(|_| CallError::invalid("unknown provider"))?;
+            Ok(Scope {
+                service: self,
+                caller,
+                target: self.registry.resolve(provider, &call.host, role)?,
+                repo: &call.repo,
+                key: Some(call.client_request_id.as_str()).filter(|key| !key.is_empty()),
+            })
         };
         match operation {
-            Operation::CreateIssue(request) => scope.create_issue(request).await,
-            Operation::GetIssue(request) => scope.get_issue(request).await,
-            Operation::ListIssues(request) => scope.list_issues(request).await,
-            Operation::CommentOnIssue(request) => scope.comment_on_issue(request).await,
-            Operation::TransitionIssueState(request) => scope.transition_issue(request).await,
-            Operation::CreatePullRequest(request) => scope.create_pull_request(request).await,
+            Operation::CreateIssue(request) => scope()?.create_issue(request).await,
+            Operation::GetIssue(request) => scope()?.get_issue(request).await,
+            Operation::ListIssues(request) => scope()?.list_issues(request).await,
+            Operation::CommentOnIssue(request) => scope()?.comment_on_issue(request).await,
+            Operation::TransitionIssueState(request) => scope()?.transition_issue(request).await,
+            Operation::CreatePullRequest(request) => scope()?.create_pull_request(request).await,
+            Operation::GetPullRequest(request) => scope()?.get_pull_request(request).await,
+            Operation::CommentOnPullRequest(request) => scope()?.comment_on_pull_request(request).await,
+            Operation::SubmitReview(request) => scope()?.submit_review(request).await,
+            Operation::TransitionPullRequestState(request) => scope()?.transition_pull_request(request).await,
+            Operation::Subscribe(request) => scope()?.subscribe(request).await,
+            Operation::Unsubscribe(request) => self.unsubscribe(caller, request).await,
         }
     }
 }

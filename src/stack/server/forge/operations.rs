@@ -1,17 +1,18 @@
-//! Each operation: stamp what is written, strip what is read, and record what has happened.
+//! The issue operations, and what all operations share: stamp what is written, strip what is read,
+//! and record what has happened.
 
 use super::error::CallError;
 use super::registry::Target;
 use super::{Caller, ForgeService, stamp};
 use crate::stack::proto::forge_result::Outcome;
 use crate::stack::proto::{self, ArtifactKind};
-use crate::stack::provider::{self, Artifact, IssueFilter, NewIssue, NewPullRequest, State, StateChange};
+use crate::stack::provider::{self, Artifact, IssueFilter, NewIssue, State, StateChange};
 use crate::stack::server::store::Coordinate;
 
 const DEFAULT_LIST_LIMIT: u32 = 30;
 const MAX_LIST_LIMIT: u32 = 100;
 
-type Result<T> = std::result::Result<T, CallError>;
+pub(super) type Result<T> = std::result::Result<T, CallError>;
 
 /// One caller's call to one repository.
 pub(super) struct Scope<'a> {
@@ -54,7 +55,7 @@ impl Scope<'_> {
         let number = request.number;
         let comment_body = self.stamped(&request.body)?;
         let comment = self.target.client.comment_on_issue(self.repo, number, comment_body).await?;
-        Ok(Outcome::Comment(proto::Comment { number, url: comment.url }))
+        Ok(Outcome::Comment(proto::Comment { kind: ArtifactKind::Issue.into(), number, url: comment.url }))
     }
 
     pub(super) async fn transition_issue(&self, request: proto::TransitionIssueState) -> Result<Outcome> {
@@ -65,24 +66,12 @@ impl Scope<'_> {
             workflow_state: request.workflow_state,
         };
         let issue = self.target.client.transition_issue(self.repo, request.number, change).await?;
-        self.remember_transition(request.number, state).await?;
+        self.remember_transition(ArtifactKind::Issue, request.number, state).await?;
         Ok(Outcome::Issue(self.present(issue)))
     }
 
-    pub(super) async fn create_pull_request(&self, request: proto::CreatePullRequest) -> Result<Outcome> {
-        let pull = NewPullRequest {
-            title: request.title,
-            body: self.stamped(&request.body)?,
-            head: request.head_ref,
-            base: Some(request.base_ref).filter(|base| !base.is_empty()),
-            draft: request.draft,
-        };
-        let create = self.target.client.create_pull_request(self.repo, pull);
-        self.create_once(ArtifactKind::PullRequest, create).await
-    }
-
     /// Runs `create` unless the call's key has made an artifact already.
-    async fn create_once(
+    pub(super) async fn create_once(
         &self,
         kind: ArtifactKind,
         create: impl Future<Output = provider::Result<Artifact>>,
@@ -114,18 +103,18 @@ impl Scope<'_> {
         stored.map_err(|error| CallError::unrecorded(&format!("#{number} was created"), error))
     }
 
-    async fn remember_transition(&self, number: u32, state: State) -> Result<()> {
+    pub(super) async fn remember_transition(&self, kind: ArtifactKind, number: u32, state: State) -> Result<()> {
         let state = state.as_str();
-        let coordinate = self.coordinate(ArtifactKind::Issue, number);
+        let coordinate = self.coordinate(kind, number);
         let stored = self.service.store.record_transition(&coordinate, state, &self.caller.agent).await;
         stored.map_err(|error| CallError::unrecorded(&format!("#{number} is now {state}"), error))
     }
 
-    fn coordinate(&self, kind: ArtifactKind, number: u32) -> Coordinate<'_> {
+    pub(super) fn coordinate(&self, kind: ArtifactKind, number: u32) -> Coordinate<'_> {
         Coordinate { provider: self.target.provider, host: &self.target.host, repo: self.repo, kind, number }
     }
 
-    fn stamped(&self, body: &str) -> Result<String> {
+    pub(super) fn stamped(&self, body: &str) -> Result<String> {
         let Caller { agent, session_id } = self.caller;
         stamp::apply(&agent.handle, &agent.owner_handle, session_id, body)
     }

@@ -39,10 +39,19 @@ pub(super) fn apply(agent: &str, owner: &str, session: &str, body: &str) -> Resu
         "<!-- compass:owner v1 agent={agent} owner={owner} session={session} -->\n\
          🧭 Written by **@{agent}** (Compass agent, owned by **@{owner}**)\n\n---\n\n"
     );
-    let room = MAX_STAMPED_BYTES - stamp.len();
+    let cleaned = strip_to_fit(body, MAX_STAMPED_BYTES - stamp.len())?;
+    Ok(stamp + &cleaned)
+}
+
+/// `body` as it is written where no stamp belongs.
+pub(super) fn withhold(body: &str) -> Result<String, CallError> {
+    strip_to_fit(body, MAX_STAMPED_BYTES)
+}
+
+fn strip_to_fit(body: &str, room: usize) -> Result<String, CallError> {
     let cleaned = (body.len() <= MAX_UNSTRIPPED_BYTES).then(|| strip(body));
     match cleaned {
-        Some(cleaned) if cleaned.len() <= room => Ok(stamp + &cleaned),
+        Some(cleaned) if cleaned.len() <= room => Ok(cleaned),
         _ => Err(CallError::invalid(format!("the body is {} bytes; shorten it to {room}", body.len()))),
     }
 }

@@ -82,7 +82,7 @@ impl Store {
     }
 
     /// Runs `sql` with the coordinate as `$1` to `$5`, followed by `rest`.
-    async fn row_at(&self, at: &Coordinate<'_>, sql: &str, rest: Parameters<'_>) -> Result<Option<Row>> {
+    pub(super) async fn row_at(&self, at: &Coordinate<'_>, sql: &str, rest: Parameters<'_>) -> Result<Option<Row>> {
         let (provider, kind, number) = (at.provider.name(), at.kind.name(), i64::from(at.number));
         let first: Parameters = &[&provider, &at.host, &at.repo, &kind, &number];
         self.row(sql, &[first, rest].concat()).await

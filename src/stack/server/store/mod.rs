@@ -3,6 +3,7 @@
 mod accounts;
 mod artifacts;
 mod sessions;
+mod subscriptions;
 
 use std::time::Duration;
 
@@ -17,7 +18,11 @@ pub(super) use self::accounts::Agent;
 pub(super) use self::artifacts::Coordinate;
 
 /// Append only: a migration's position is its version.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/0001_accounts.sql"), include_str!("migrations/0002_forge.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/0001_accounts.sql"),
+    include_str!("migrations/0002_forge.sql"),
+    include_str!("migrations/0003_subscriptions.sql"),
+];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 type Result<T, E = Error> = std::result::Result<T, E>;
