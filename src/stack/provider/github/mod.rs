@@ -6,6 +6,10 @@ mod checks;
 mod client;
 mod gate;
 mod refusal;
+#[cfg(test)]
+mod scripted;
+#[cfg(test)]
+mod tests;
 mod wire;
 
 use std::convert::identity;
