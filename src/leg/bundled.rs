@@ -1,8 +1,12 @@
 //! The legs that are compiled into the binary.
 
 /// The legs that run when none is named.
-pub(crate) const LEGS: [&str; 1] = ["github"];
+pub(crate) const LEGS: [&str; 3] = ["github", "review", "faults"];
 
 /// Those legs and the parts that they include.
-pub(super) const FILES: [(&str, &str); 2] =
-    [("github", include_str!("../../legs/github.toml")), ("stack", include_str!("../../legs/stack.toml"))];
+pub(super) const FILES: [(&str, &str); 4] = [
+    ("github", include_str!("../../legs/github.toml")),
+    ("review", include_str!("../../legs/review.toml")),
+    ("faults", include_str!("../../legs/faults.toml")),
+    ("stack", include_str!("../../legs/stack.toml")),
+];
