@@ -67,7 +67,7 @@ pub(super) fn out_folders(legs: &[Leg], out: &Path) -> Vec<PathBuf> {
             _ => stem.into(),
         };
         let mut folder = out.join(name).into_os_string();
-        while folders.iter().any(|taken| *taken == folder) {
+        while out.join("report.html") == folder || folders.iter().any(|taken| *taken == folder) {
             folder.push("_");
         }
         folders.push(folder.into());

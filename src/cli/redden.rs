@@ -71,6 +71,9 @@ impl Redden {
         let (caught, survived, waived) = (found.caught, found.survivors.len(), found.waived.len());
         let total = count(caught + survived + waived, "mutant");
         terminal.print(&format!("{total} in {elapsed} ms: {caught} caught, {survived} survived, {waived} waived"));
+        if run.ledger.is_empty() {
+            terminal.print("The leg makes no request, so there is nothing to alter and nothing is proved.");
+        }
         Ok(if survived == 0 { GREEN } else { RED })
     }
 
@@ -98,7 +101,8 @@ impl Redden {
                         RED,
                         format!("red, but not with {:?}: {line}", mutation.expect.as_deref().unwrap_or_default()),
                     ),
-                    Fate::NotBuilt(log) => ("error   ", BAD_INPUT, format!("it does not build; see {}", log.display())),
+                    Fate::NeverStarted(line) => ("error   ", BAD_INPUT, format!("it broke down before any request; if that is the point, state `expect`: {line}")),
+ Fate::NotBuilt(log) => ("error   ", BAD_INPUT, format!("it does not build; see {}", log.display())),
                 };
             terminal.print(&format!(
                 "{} {}\n  {}",

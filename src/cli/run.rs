@@ -45,7 +45,7 @@ pub(super) struct Flags {
     #[arg(long, value_name = "K/N", value_parser = shard, default_value = "1/1", hide_default_value = true)]
     shard: (usize, usize),
     /// Also write the verdicts as JUnit XML
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = report_file)]
     junit: Option<PathBuf>,
     /// Write the observed requests into each leg file as its expectations
     #[arg(long, conflicts_with = "repeat")]
@@ -56,6 +56,11 @@ pub(super) struct Flags {
     /// Refuse any tool from outside the Nix store
     #[arg(long)]
     require_pinned: bool,
+}
+
+/// `--junit legs/*.toml` would otherwise overwrite the first leg.
+fn report_file(text: &str) -> Result<PathBuf, &'static str> {
+    if text.to_lowercase().ends_with(".toml") { Err("this looks like a leg; name an XML file") } else { Ok(text.into()) }
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {

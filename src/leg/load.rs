@@ -101,7 +101,7 @@ impl Origin {
             .as_object()
             .into_iter()
             .flatten()
-            .any(|(key, value)| is_section(key) && (value.is_object() || value[0].is_object()));
+            .any(|(key, value)| is_section(key) && (value[0].is_object() || value.is_object() && !key.starts_with("model") && !key.starts_with("service")));
         let includes_legs =
             names.iter().any(|name| name.starts_with('@') || name.ends_with(".toml") && !name.contains('*'));
         Ok((names.iter().map(|name| self.sibling(name).identity()).collect(), has_section || includes_legs))

@@ -39,10 +39,13 @@ impl ScratchCopy {
             .parents(false)
             .filter_entry(move |entry| !skipped.iter().any(|path| path == entry.path()));
         let mut copied: BTreeSet<PathBuf> = links.iter().cloned().collect();
+        let mut empty_folders = Vec::new();
         for entry in walk.build() {
             let entry = entry?;
             if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) {
                 copied.insert(entry.path().strip_prefix(root)?.to_owned());
+            } else if fs::read_dir(entry.path()).is_ok_and(|mut inside| inside.next().is_none()) {
+                empty_folders.push(entry.path().strip_prefix(root)?.to_owned());
             }
         }
         let copy = Self { path: home.join("project"), root: root.to_owned(), copied, _lock: lock };
@@ -55,20 +58,20 @@ impl ScratchCopy {
         }
         fs::write(manifest, serde_json::to_vec(&copy.copied)?)?;
         for file in &copy.copied {
-            let target = if links.contains(file) { Some(root.join(file)) } else { fs::read_link(root.join(file)).ok() };
+            let target = if links.contains(file) { Some(root.join(file)) } else { fs::read_link(root.join(file)).ok().map(|target| copy.retarget(file, target)) };
             match target {
                 Some(target) => copy.link(file, &target),
                 None => copy.restore(file),
             }
             .with_context(|| format!("cannot copy {}", root.join(file).display()))?;
         }
+        empty_folders.iter().try_for_each(|folder| fs::create_dir_all(copy.path.join(folder)))?;
         Ok(copy)
     }
 
     /// Whether a file was copied itself. Writing through a link would change the project.
     pub(super) fn holds(&self, file: &Path) -> bool {
-        let file: PathBuf = file.components().filter(|part| part.as_os_str() != ".").collect();
-        self.copied.contains(&file) && !self.path.join(file).is_symlink()
+        self.copied.contains(file) && !self.path.join(file).is_symlink()
     }
 
     pub(super) fn restore(&self, file: &Path) -> Result<()> {
@@ -88,6 +91,12 @@ impl ScratchCopy {
         Ok(fs::set_permissions(path, fs::metadata(self.root.join(file))?.permissions())?)
     }
 
+    /// A link into the project must lead into the copy, and one out of it to where it led before.
+    fn retarget(&self, file: &Path, target: PathBuf) -> PathBuf {
+        let resolved = self.root.join(file).canonicalize().unwrap_or(target);
+        resolved.strip_prefix(&self.root).map_or(resolved.clone(), |inside| self.path.join(inside))
+    }
+
     fn link(&self, file: &Path, target: &Path) -> Result<()> {
         let path = self.path.join(file);
         self.make_room(&path)?;
@@ -103,7 +112,11 @@ impl ScratchCopy {
                 fs::remove_file(folder)?;
             }
         }
-        let _ = fs::remove_file(path).or_else(|_| fs::remove_dir_all(path));
+        match fs::symlink_metadata(path) {
+            Ok(stat) if stat.is_dir() => fs::remove_dir_all(path)?,
+            Ok(_) => fs::remove_file(path)?,
+            Err(_) => {}
+        }
         path.parent().map(fs::create_dir_all).transpose()?;
         Ok(())
     }

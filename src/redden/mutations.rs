@@ -54,7 +54,11 @@ impl Mutations {
     /// Checks every edit too, so that a stale one is reported before any build.
     pub(crate) fn load(path: &Path) -> Result<Self, FileError> {
         let tree = Node::parse::<MutationsFile>(&Source::read(path)?)?;
-        let file: MutationsFile = tree.deserialize()?;
+        let mut file: MutationsFile = tree.deserialize()?;
+        // A trailing slash would make file operations follow the link into the project.
+        for path in file.link.iter_mut().chain(file.mutation.iter_mut().map(|mutation| &mut mutation.file)) {
+            *path = path.components().filter(|part| *part != Component::CurDir).collect();
+        }
         let root = Path::new(".").join(path).with_file_name("").join(file.root.clone().unwrap_or_default());
         let root =
             root.canonicalize().map_err(|error| tree.nearest(["root"]).error(format!("no such folder: {error}")))?;
@@ -81,7 +85,8 @@ impl Mutations {
         }
         let text = std::fs::read_to_string(self.root.join(file))
             .map_err(|error| self.node(index, "file").error(format!("cannot read {}: {error}", file.display())))?;
-        let as_in_file = |edit: &str| if text.contains("\r\n") { edit.replace('\n', "\r\n") } else { edit.to_owned() };
+        let uses_crlf = text.contains("\r\n") && (!find.contains('\n') || !text.contains(find));
+ let as_in_file = |edit: &str| if uses_crlf { edit.replace('\n', "\r\n") } else { edit.to_owned() };
         match text.matches(&as_in_file(find)).count() {
             _ if find == replace => Err(self.node(index, "replace").error("this edit changes nothing")),
             1 => Ok(text.replace(&as_in_file(find), &as_in_file(replace))),
@@ -96,5 +101,5 @@ impl Mutations {
 }
 
 fn is_inside(path: &Path) -> bool {
-    path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    path.file_name().is_some() && path.components().all(|part| matches!(part, Component::Normal(_)))
 }

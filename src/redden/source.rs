@@ -27,6 +27,8 @@ pub(crate) enum Fate {
     /// With the leg's first failure.
     Caught(String),
     RedForAnotherReason(String),
+    /// It broke down before it asked anyone anything, as a syntax error would make it.
+    NeverStarted(String),
     Survived,
     NotBuilt(PathBuf),
 }
@@ -89,8 +91,10 @@ impl<'a> Bench<'a> {
             Attempt::NotBuilt(log) => return Ok(Fate::NotBuilt(log)),
             Attempt::Ran(run) => run,
         };
+        let never_started = run.ledger.is_empty() && run.seen.model.calls.is_empty() && !run.seen.ran_to_the_end(self.leg);
         Ok(match run.verdict.failures.first().map(|failure| failure.message.clone()) {
             None => Fate::Survived,
+            Some(line) if mutation.expect.is_none() && never_started => Fate::NeverStarted(line),
             Some(line) if mutation.expect.as_ref().is_none_or(|text| line.contains(text)) => Fate::Caught(line),
             Some(line) => Fate::RedForAnotherReason(line),
         })

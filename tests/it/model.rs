@@ -93,3 +93,19 @@ async fn side_calls_do_not_use_up_the_script() {
     assert_eq!(said, ["side", "one", "side", "two"]);
     fixture.verify().unwrap();
 }
+
+#[tokio::test]
+async fn a_reply_must_be_one_that_the_request_allows() {
+    let cases = [
+        (json!({ "tool_choice": "none" }), "tool = 'f'", "forbids a call"),
+        (json!({ "tool_choice": "required" }), "text = 'no'", "demands a call"),
+        (json!({ "tool_choice": { "type": "function", "name": "g" } }), "tool = 'f'", "a call of `g`"),
+        (json!({ "parallel_tool_calls": false }), "calls = [{ tool = 'f' }, { tool = 'f' }]", "turned off"),
+    ];
+    for (mut body, entry, problem) in cases {
+        let fixture = start(&format!("model = [{{ {entry} }}]")).await;
+        (body["input"], body["tools"]) = ("hi".into(), json!([{ "type": "function", "name": "f" }]));
+        ask(&fixture, "responses", body).await;
+        assert!(fixture.verify().unwrap_err().to_string().contains(problem), "{entry}");
+    }
+}

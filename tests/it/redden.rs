@@ -85,3 +85,21 @@ fn source_mutations_are_caught_missed_or_errors_and_leave_the_project_alone() {
     assert_eq!(project.read("src/bot.sh"), bot);
     assert!(!project.path("bot").exists());
 }
+
+#[test]
+fn links_never_lead_a_mutant_or_a_deletion_into_the_project() {
+    let project = Project::new();
+    project.write("deps/kept", "dependency").write("gen/.keep", "").write("say.sh", "cat deps/kept; echo ' ok'");
+    std::os::unix::fs::symlink(project.path("gen"), project.path("absolute")).unwrap();
+    project.write("leg.toml", "step = [{ run = ['sh', 'absolute/built'], expect.stdout = 'dependency ok' }]");
+    let redden = |link: &str, replace: &str| {
+        let mutation = format!("mutation = [{{ name = 'm', file = './say.sh', find = ' ok', replace = \"{replace}\" }}]");
+        project.write("m.toml", format!("build = ['cp', 'say.sh', 'absolute/built']\nlink = ['{link}']\n{mutation}"));
+        project.forge(&["redden", "leg.toml", "--mutations", "m.toml"])
+    };
+    redden("deps", "no").exits(0);
+    redden("deps/", "no").exits(0);
+    redden(".", "no").exits(2);
+    redden("deps", "'(").exits(2).says("broke down before any request");
+    assert!(project.path("deps/kept").exists() && !project.path("gen/built").exists());
+}

@@ -28,6 +28,7 @@ method = "DELETE"
 [[expect.request]]
 method = "GET"
 path = "/user"
+query = {}
 actor = "user:octo"
 status = 200
 
@@ -36,6 +37,7 @@ status = 200
 method = "POST" # not PUT
 path = "/repos/acme/app/issues"
 body = { title = { "$contains" = "lak" }, labels = ["bug"] } # the payload
+query = {}
 actor = "user:octo"
 status = 201
 
@@ -78,4 +80,31 @@ fn a_run_that_broke_off_changes_nothing() {
     project.write("leg.toml", leg).forge(&["run", "leg.toml", "--update"]).exits(1).says("left as it is");
     assert_eq!(project.read("leg.toml"), leg);
     project.forge(&["run", "@github", "--update"]).exits(2).says("this leg is bundled");
+}
+
+#[test]
+fn expectations_move_with_their_requests_and_no_comment_is_lost() {
+    let create = "# about create\n[[expect.request]]\nmethod = 'POST'\n[expect.request.body]\n# above\ngone = 1 # beside\n";
+    let read = "# about read\n[[expect.request]]\npath = '/user'\n";
+    let updated = update(&Project::new(), &format!("{GET_USER}{FILE_AN_ISSUE}{create}{read}"));
+    let at = |text: &str| updated.find(text).unwrap_or_else(|| panic!("no {text} in {updated}"));
+    assert!(at("# about read") < at("'/user'\n") && at("'/user'\n") < at("# about create"), "{updated}");
+    assert!(at("# about create") < at("# above") && at("# above") < at("# beside"), "{updated}");
+}
+
+#[test]
+fn a_new_request_leaves_an_unordered_group_whole() {
+    let group = "[[expect.request]]\nmethod = 'POST'\nunordered = 'g'\n[[expect.request]]\npath = '/user'\nunordered = 'g'\n";
+    let other = GET_USER.replace("/user", "/repos/acme/app");
+    for steps in [format!("{GET_USER}{FILE_AN_ISSUE}{other}"), format!("{other}{GET_USER}{FILE_AN_ISSUE}"), format!("{GET_USER}{other}{FILE_AN_ISSUE}")] {
+        assert!(update(&Project::new(), &(steps + group)).matches("'g'").count() == 2);
+    }
+}
+
+#[test]
+fn an_operator_that_fails_stays_and_keeps_the_leg_red() {
+    let project = Project::new();
+    project.write("leg.toml", format!("{FILE_AN_ISSUE}[[expect.request]]\nbody.title.'$not' = 'Flaky'"));
+    project.forge(&["run", "leg.toml", "--update"]).exits(1).says("expected anything but");
+    assert!(project.read("leg.toml").contains("'$not' = 'Flaky'"));
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use self::{
     player::Player,
-    turn::{ApiError, Stored},
+    turn::{ApiError, Stored, ToolChoice},
 };
 use super::{
     credentials::Credentials,
@@ -173,11 +173,13 @@ impl Model {
         body: &Value,
         exchange: &mut Exchange,
     ) -> Result<Reply, ApiError> {
-        let (prompt, id_prefix) = match protocol {
+        let (mut prompt, id_prefix) = match protocol {
             Protocol::Chat => (chat::parse(body)?, "call_"),
             Protocol::Responses => (responses::parse(body, &self.stored)?, "call_"),
             Protocol::Messages => (anthropic::parse(request, body, &self.stored, true)?, "toolu_"),
         };
+        prompt.tool_choice = ToolChoice::of(&body["tool_choice"]);
+        prompt.one_call_only = body["parallel_tool_calls"] == false || body["tool_choice"]["disable_parallel_tool_use"] == true;
         let (index, entry) = self.player.next(&prompt).map_err(|cause| ApiError::new(500, cause))?;
         exchange.entry = Some(index + 1);
         let delay = entry.stall.map(|wait| wait.0).unwrap_or_default();

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     script::Entry,
-    turn::{Completion, Prompt, ToolCall},
+    turn::{Completion, Prompt, ToolCall, ToolChoice},
 };
 
 /// What the model saw of a run, for the verdict.
@@ -104,8 +104,22 @@ impl Player {
             self.report.calls.push(call.clone());
             calls.push(call);
         }
+        if let Some(rule) = broken_choice(prompt, &calls) {
+            self.complain(Some(index), format!("model entry {} is no reply that the request allows: {rule}", index + 1));
+        }
         let text = entry.text.clone().or_else(|| calls.is_empty().then(String::new));
         Completion { seq, text, calls }
+    }
+}
+
+fn broken_choice(prompt: &Prompt, calls: &[ToolCall]) -> Option<String> {
+    match &prompt.tool_choice {
+        ToolChoice::Never if !calls.is_empty() => Some("`tool_choice` forbids a call".to_owned()),
+        ToolChoice::Some if calls.is_empty() => Some("`tool_choice` demands a call".to_owned()),
+        ToolChoice::Named(name) if calls.is_empty() || calls.iter().any(|call| call.tool != *name) => {
+            Some(format!("`tool_choice` demands a call of `{name}`"))
+        }
+        _ => (prompt.one_call_only && calls.len() > 1).then(|| "parallel calls are turned off".to_owned()),
     }
 }
 

@@ -15,8 +15,32 @@ pub(super) struct Prompt {
     pub texts: Vec<String>,
     /// The offered tools and the JSON Schema of their arguments.
     pub tools: Vec<(String, Value)>,
+    pub tool_choice: ToolChoice,
+    pub one_call_only: bool,
     /// Tool call ids and what came back for them.
     pub results: Vec<(String, ToolOutput)>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) enum ToolChoice {
+    #[default]
+    Free,
+    Never,
+    Some,
+    Named(String),
+}
+
+impl ToolChoice {
+    /// The three protocols spell it differently, and no spelling means two things.
+    pub(super) fn of(choice: &Value) -> Self {
+        let name = choice["name"].as_str().or(choice["function"]["name"].as_str());
+        match (name, choice.as_str().or(choice["type"].as_str())) {
+            (Some(name), _) => Self::Named(name.to_owned()),
+            (_, Some("none")) => Self::Never,
+            (_, Some("required" | "any")) => Self::Some,
+            _ => Self::Free,
+        }
+    }
 }
 
 /// Conversations that a later request can take up by a reply's id, each with the calls that await a result.
