@@ -1,8 +1,10 @@
-//! A small REST client for the stub.
+//! A small REST client for the stub, which holds every response to GitHub's published schema.
 
 use forge_e2e::ForgeStub;
 use reqwest::{Certificate, RequestBuilder, header::HeaderMap};
 use serde_json::Value;
+
+use super::published;
 
 pub struct Client {
     http: reqwest::Client,
@@ -27,10 +29,18 @@ pub fn http(stub: &ForgeStub) -> reqwest::Client {
 }
 
 pub async fn send(request: RequestBuilder) -> Answer {
-    let response = request.send().await.unwrap();
+    let (http, request) = request.build_split();
+    let request = request.unwrap();
+    let (method, path) = (request.method().to_string(), request.url().path().to_owned());
+    let response = http.execute(request).await.unwrap();
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     let text = response.text().await.unwrap();
-    Answer { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) }
+    let answer = Answer { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) };
+    let is_for_the_model = path.starts_with("/v1/");
+    if !is_for_the_model && let Err(fault) = published::check(&method, &path, &answer) {
+        panic!("the {status} of {method} {path} departs from GitHub's description:\n{fault}");
+    }
+    answer
 }
 
 impl Client {
@@ -61,6 +71,14 @@ impl Client {
 
     pub async fn patch(&self, path: &str, body: Value) -> Answer {
         send(self.request("PATCH", path).json(&body)).await
+    }
+
+    pub async fn put(&self, path: &str, body: Value) -> Answer {
+        send(self.request("PUT", path).json(&body)).await
+    }
+
+    pub async fn delete(&self, path: &str) -> Answer {
+        send(self.request("DELETE", path)).await
     }
 }
 

@@ -5,4 +5,5 @@ mod client;
 mod issues;
 mod library;
 mod protocol;
+mod published;
 mod pulls;
