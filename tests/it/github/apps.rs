@@ -4,12 +4,12 @@ use forge_e2e::ForgeStub;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
-use super::client::Client;
+use super::client::{Client, http, send};
 
 const MINT: &str = "/app/installations/1/access_tokens";
 
 /// A client with a JWT that App `signer` signed. `iat` and `exp` count from now.
-fn app(stub: &ForgeStub, signer: u64, iss: Value, iat: i64, exp: i64) -> Client {
+pub fn app(stub: &ForgeStub, signer: u64, iss: Value, iat: i64, exp: i64) -> Client {
     let key = EncodingKey::from_rsa_pem(stub.app_key_pem(signer).unwrap().as_bytes()).unwrap();
     let now = jiff::Timestamp::now().as_second();
     let claims = json!({ "iss": iss, "iat": now + iat, "exp": now + exp });
@@ -32,6 +32,8 @@ async fn the_jwt_is_verified() {
         (1001, json!("my-app"), 0, 60, 401, "'Issuer' claim ('iss') must be an Integer"),
         // https://github.com/actions/create-github-app-token/issues/153
         (1002, json!(1001), 0, 60, 401, "A JSON web token could not be decoded"),
+        // https://github.com/octokit/authentication-strategies.js/issues/165
+        (1001, json!(7), 0, 60, 404, "Integration not found"),
         // The installation is another App's: https://github.com/octokit/auth-app.js/issues/64
         (1002, json!(1002), 0, 60, 404, "Not Found"),
     ] {
@@ -52,6 +54,8 @@ async fn an_app_finds_its_installation_and_narrows_tokens() {
         ("/app/installations", 200, r#"[{"id":1,"#),
         ("/app/installations/1", 200, r#"{"id":1,"#),
         ("/orgs/ACME/installation", 200, r#"{"id":1,"#),
+        ("/users/acme/installation", 200, r#"{"id":1,"#),
+        ("/users/octo/installation", 404, "Not Found"),
         ("/repos/acme/app/installation", 200, r#"{"id":1,"#),
         ("/app/installations/2", 404, "Not Found"),
         ("/repos/acme/other/installation", 404, "Not Found"),
@@ -90,4 +94,48 @@ async fn a_token_reaches_only_what_is_its_own() {
         client.get(path).await.assert(status, text);
     }
     assert_eq!(stub.requests().pop().unwrap().authorization.unwrap(), "Bearer <redacted>");
+}
+
+// https://github.com/probot/probot/issues/967, https://github.com/sigmavirus24/github3.py/issues/1050
+#[tokio::test]
+async fn a_jwt_needs_every_claim_rs256_and_the_bearer_scheme() {
+    let stub = ForgeStub::start().await.unwrap();
+    let pem = stub.app_key_pem(1001).unwrap();
+    let rs256 = (Algorithm::RS256, EncodingKey::from_rsa_pem(pem.as_bytes()).unwrap());
+    let hs256 = (Algorithm::HS256, EncodingKey::from_secret(pem.as_bytes()).unwrap());
+    let client_id = app(&stub, 1001, json!(1001), 0, 60).get("/app").await.body["client_id"].clone();
+    let now = jiff::Timestamp::now().as_second();
+    let whole = json!({ "iss": client_id, "iat": now, "exp": now + 60 });
+    for (scheme, (algorithm, key), claims, status, text) in [
+        ("Bearer", &rs256, &whole, 200, "forge-app"),
+        ("token", &rs256, &whole, 401, ""),
+        ("Bearer", &hs256, &whole, 401, "could not be decoded"),
+        ("Bearer", &rs256, &json!({ "iss": 1001, "exp": now + 60 }), 401, "'iat'"),
+        ("Bearer", &rs256, &json!({ "iss": 1001, "iat": now }), 401, "'exp'"),
+        ("Bearer", &rs256, &json!({ "iat": now, "exp": now + 60 }), 401, "'iss'"),
+        ("Bearer", &rs256, &json!({ "iss": 1001, "iat": now * 1000, "exp": (now + 60) * 1000 }), 401, "'iat'"),
+    ] {
+        let jwt = jsonwebtoken::encode(&Header::new(*algorithm), claims, key).unwrap();
+        let request = http(&stub).get(format!("{}/app", stub.url())).header("user-agent", "tests");
+        send(request.header("authorization", format!("{scheme} {jwt}"))).await.assert(status, text);
+    }
+}
+
+// https://www.npmjs.com/package/@octokit/openapi/v/24.0.0
+#[tokio::test]
+async fn a_token_lists_its_repositories_until_it_is_revoked() {
+    const REPOS: &str = "/installation/repositories";
+    let stub = ForgeStub::with_world(r#"app.primary.repositories = ["acme/app", "acme/other"]"#).await.unwrap();
+    let minted = app(&stub, 1001, json!(1001), 0, 60).post(MINT, json!({ "repositories": ["Other"] })).await;
+    let (narrow, whole) = (Client::new(&stub, minted.body["token"].as_str().unwrap()), Client::installation(&stub));
+    let listed = narrow.get(REPOS).await.body;
+    assert_eq!(json!([listed["total_count"], listed["repositories"][0]["name"]]), json!([1, "other"]));
+    narrow.get("/repos/acme/app").await.assert(404, "Not Found");
+    Client::user(&stub, "octo").get(REPOS).await.assert(403, "installation access token");
+
+    narrow.delete("/installation/token").await.assert(204, "");
+    narrow.get(REPOS).await.assert(401, "Bad credentials");
+    let page = whole.get(&format!("{REPOS}?per_page=1")).await;
+    page.assert(200, r#""total_count":2"#);
+    assert!(page.headers.contains_key("link"));
 }

@@ -77,6 +77,12 @@ impl Client {
         send(self.request("PUT", path).json(&body)).await
     }
 
+    /// For tables of requests. A null body is none.
+    pub async fn call(&self, method: &str, path: &str, body: Value) -> Answer {
+        let request = self.request(method, path);
+        send(if body.is_null() { request } else { request.json(&body) }).await
+    }
+
     pub async fn delete(&self, path: &str) -> Answer {
         send(self.request("DELETE", path)).await
     }
@@ -93,6 +99,11 @@ impl Answer {
             "expected {status} with {text:?}, got {} {body:.600}",
             self.status
         );
+    }
+
+    /// One field of each item in a list.
+    pub fn each(&self, field: &str) -> Value {
+        self.body.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
     }
 
     pub fn numbers(&self) -> Vec<u64> {

@@ -1,9 +1,14 @@
 //! The GitHub stub, as a client sees it.
 
+mod accounts;
 mod apps;
 mod client;
+mod conversations;
 mod issues;
+mod labels;
 mod library;
+mod permissions;
 mod protocol;
 mod published;
 mod pulls;
+mod search;

@@ -3,6 +3,9 @@
 use super::{Actor, Outcome, Refusal, Repo};
 use crate::world::{Level, Role};
 
+/// What issues and pull requests share is open to the permission for either.
+pub(super) const ISSUES_OR_PULLS: &[&str] = &["issues", "pull_requests"];
+
 /// What an operation asks of an installation: any one of these permissions, at this level.
 #[derive(Clone, Copy)]
 pub(super) struct Need {
@@ -37,6 +40,12 @@ impl Actor {
             Self::Installation(_) => true,
             Self::Anonymous | Self::App(_) => false,
         }
+    }
+
+    /// Like `require`, for what a user may do only with push access.
+    pub(super) fn require_maintainer(&self, repo: &Repo, need: Need) -> Outcome<()> {
+        self.require(repo, need)?;
+        if self.maintains(repo) { Ok(()) } else { Err(Refusal::Forbidden("Must have admin rights to Repository.")) }
     }
 
     /// Checks the credential's permissions in a repository that the actor `sees`.

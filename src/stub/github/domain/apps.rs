@@ -1,6 +1,12 @@
 //! Apps, their installations and the tokens that they mint.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
 use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
@@ -31,6 +37,8 @@ pub(crate) struct Grant {
     pub repos: Vec<RepoKey>,
     pub permissions: Permissions,
     pub expires_at: Timestamp,
+    /// A revoked token is kept, so that the ledger still knows it as one of this run's.
+    revoked: AtomicBool,
 }
 
 /// The part of an installation that a token is asked for. An empty field narrows nothing.
@@ -54,6 +62,16 @@ impl Actor {
         match self {
             Self::App(app) => Ok(app),
             _ => Err(UNDECODABLE_JWT),
+        }
+    }
+
+    /// What the installation token behind this actor may do.
+    pub(crate) fn grant(&self) -> Outcome<&Grant> {
+        match self {
+            Self::Installation(grant) => Ok(grant),
+            Self::User(_) => Err(Refusal::Forbidden("You must authenticate with an installation access token.")),
+            Self::App(_) => Err(Refusal::BAD_CREDENTIALS),
+            Self::Anonymous => Err(Refusal::ANONYMOUS),
         }
     }
 
@@ -115,7 +133,16 @@ impl Grant {
             repos: app.repos.clone(),
             permissions: app.permissions.clone(),
             expires_at: now + TOKEN_LIFETIME,
+            revoked: AtomicBool::new(false),
         }
+    }
+
+    pub(crate) fn revoke(&self) {
+        self.revoked.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn is_valid(&self, now: Timestamp) -> bool {
+        now < self.expires_at && !self.revoked.load(Ordering::Relaxed)
     }
 }
 

@@ -61,7 +61,7 @@ impl GitHub {
 
     fn identify_token(&self, token: &str, now: Timestamp) -> Identity {
         if let Some(grant) = self.grants.get(token) {
-            let actor = (now < grant.expires_at).then(|| Actor::Installation(grant.clone()));
+            let actor = grant.is_valid(now).then(|| Actor::Installation(grant.clone()));
             return Identity { actor: actor.ok_or(Refusal::BAD_CREDENTIALS), issued: true };
         }
         let owner = self.credentials.user_tokens.iter().find(|(_, issued)| *issued == token);

@@ -68,10 +68,14 @@ impl IssueFilter<'_> {
                 Presence::Any => !issue.assignees.is_empty(),
                 Presence::Named(login) => issue.assignees.iter().any(|account| account.is(login)),
             })
-            && self.mentioned.is_none_or(|login| {
-                let comments = issue.comments.iter().map(|comment| &comment.body);
-                issue.body.iter().chain(comments).any(|text| mentions(text, login))
-            })
+            && self.mentioned.is_none_or(|login| issue.mentions(login))
+    }
+}
+
+impl Issue {
+    pub(super) fn mentions(&self, login: &str) -> bool {
+        let comments = self.comments.iter().map(|comment| &comment.body);
+        self.body.iter().chain(comments).any(|text| mentions(text, login))
     }
 }
 

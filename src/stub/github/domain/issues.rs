@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Account, AccountKind, Actor, Caller, Comment, GitHub, Outcome, Pull, Refusal, Repo, RepoKey, Violation,
-    access::Need, labels,
+    Account, Actor, Caller, Comment, Event, EventKind, GitHub, Lock, Outcome, Pull, Reaction, Refusal, Repo, RepoKey,
+    Violation,
+    access::{ISSUES_OR_PULLS, Need},
+    labels,
 };
-use crate::world::Role;
 
 const STATED_TITLE_CHARS: usize = 256;
 /// GitHub's message says 256 characters, but longer titles are seen to pass.
 const MAX_TITLE_BYTES: usize = 1024;
 const MAX_BODY_CHARS: usize = 65_536;
-const MAX_ASSIGNEES: usize = 10;
 
 pub(crate) struct Issue {
     pub id: u64,
@@ -26,11 +26,14 @@ pub(crate) struct Issue {
     pub body: Option<String>,
     pub assignees: Vec<Arc<Account>>,
     pub comments: Vec<Comment>,
+    pub reactions: Vec<Reaction>,
+    pub lock: Option<Lock>,
     pub closed: Option<(Arc<Account>, Timestamp)>,
     pub state_reason: Option<StateReason>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub pull: Option<Box<Pull>>,
+    pub(super) events: Vec<Event>,
     /// Label ids.
     pub(super) labels: Vec<u64>,
     /// Rises with every change, and so orders changes within one second.
@@ -83,6 +86,9 @@ impl Issue {
             body: None,
             assignees: Vec::new(),
             comments: Vec::new(),
+            reactions: Vec::new(),
+            lock: None,
+            events: Vec::new(),
             closed: None,
             state_reason: None,
             created_at: now,
@@ -98,13 +104,23 @@ impl Issue {
     }
 
     pub(super) fn close(&mut self, by: Arc<Account>, reason: StateReason, now: Timestamp) {
-        self.closed = Some((by, now));
         self.state_reason = self.pull.is_none().then_some(reason);
+        self.record(EventKind::Closed(self.state_reason), &by, now);
+        self.closed = Some((by, now));
     }
 
-    fn reopen(&mut self) {
+    fn reopen(&mut self, by: &Arc<Account>, now: Timestamp) {
+        self.record(EventKind::Reopened, by, now);
         self.closed = None;
         self.state_reason = self.pull.is_none().then_some(StateReason::Reopened);
+    }
+
+    fn retitle(&mut self, title: String, by: &Arc<Account>, now: Timestamp) {
+        let from = std::mem::replace(&mut self.title, title);
+        // Only an issue that is being opened has no title yet.
+        if !from.is_empty() && from != self.title {
+            self.record(EventKind::Renamed { from, to: self.title.clone() }, by, now);
+        }
     }
 
     pub(super) fn touch(&mut self, revision: u64, now: Timestamp) {
@@ -115,16 +131,12 @@ impl Issue {
     pub(super) fn permission(&self) -> &'static [&'static str] {
         if self.pull.is_some() { &["pull_requests"] } else { &["issues"] }
     }
-
-    fn involves(&self, account: &Account) -> bool {
-        self.author.id == account.id || self.comments.iter().any(|comment| comment.author.id == account.id)
-    }
 }
 
 impl Repo {
     pub(crate) fn issue(&self, actor: &Actor, number: u64) -> Outcome<&Issue> {
         let issue = &self.issues[self.position(number)?];
-        let any_of = if issue.pull.is_some() { &["issues", "pull_requests"] } else { issue.permission() };
+        let any_of = if issue.pull.is_some() { ISSUES_OR_PULLS } else { issue.permission() };
         actor.require(self, Need::read(any_of))?;
         Ok(issue)
     }
@@ -201,47 +213,21 @@ impl GitHub {
         Ok(CheckedChange { change, assignees, editor: caller.actor.author()? })
     }
 
-    fn assignable(
-        &self,
-        caller: &mut Caller,
-        repo: RepoKey,
-        issue: Option<&Issue>,
-        logins: &[String],
-    ) -> Outcome<Vec<Arc<Account>>> {
-        let may_take = |account: &&Arc<Account>| {
-            self[repo].role_of(account) >= Role::Read || issue.is_some_and(|issue| issue.involves(account))
-        };
-        let mut accounts: Vec<Arc<Account>> = Vec::new();
-        for login in logins {
-            let account =
-                self.account(login).filter(may_take).filter(|account| matches!(account.kind, AccountKind::User(_)));
-            let account =
-                account.ok_or_else(|| Violation::new("Issue", "invalid", "assignees").value(login.as_str()))?;
-            if accounts.iter().all(|other| other.id != account.id) {
-                accounts.push(account.clone());
-            }
-        }
-        if accounts.len() > MAX_ASSIGNEES {
-            caller.warn("GitHub documents a limit of 10 assignees");
-        }
-        Ok(accounts)
-    }
-
     fn apply_change(&mut self, caller: &mut Caller, repo: RepoKey, position: usize, checked: CheckedChange) {
         let CheckedChange { change, assignees, editor } = checked;
-        let labels = change.labels.map(|names| self.ensure_labels(repo, &names));
+        if let Some(names) = change.labels {
+            let labels = self.ensure_labels(repo, &names);
+            self[repo].relabel(position, labels, &editor, caller.now);
+        }
         let issue = &mut self.repos[repo.0].issues[position];
         if let Some(title) = change.title {
-            issue.title = title;
+            issue.retitle(title, &editor, caller.now);
         }
         if let Some(body) = change.body {
             issue.body = Some(body).filter(|body| !body.is_empty());
         }
-        if let Some(labels) = labels {
-            issue.labels = labels;
-        }
         if let Some(assignees) = assignees {
-            issue.assignees = assignees;
+            issue.reassign(assignees, &editor, caller.now);
         }
         match (change.state.filter(|state| *state != issue.state()), change.state_reason) {
             (Some(State::Closed), Some(StateReason::Reopened)) => {
@@ -249,7 +235,7 @@ impl GitHub {
                 issue.close(editor, StateReason::Completed, caller.now);
             }
             (Some(State::Closed), reason) => issue.close(editor, reason.unwrap_or(StateReason::Completed), caller.now),
-            (Some(State::Open), _) => issue.reopen(),
+            (Some(State::Open), _) => issue.reopen(&editor, caller.now),
             (None, Some(_)) => caller.warn("GitHub ignores `state_reason` unless the state changes"),
             (None, None) => {}
         }

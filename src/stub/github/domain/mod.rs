@@ -3,15 +3,22 @@
 mod access;
 mod account;
 mod apps;
+mod assignees;
 mod auth;
 mod comments;
+mod directory;
+mod events;
 mod git;
 mod issue_filter;
+mod issue_labels;
 mod issues;
 mod labels;
+mod locks;
 mod pulls;
+mod reactions;
 mod refusal;
 mod repo;
+mod search;
 mod seed;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
@@ -23,12 +30,16 @@ pub(super) use self::{
     apps::{App, Narrowing, Permissions},
     auth::Actor,
     comments::Comment,
+    events::{Event, EventKind},
     issue_filter::{IssueFilter, Order, Presence},
     issues::{Issue, IssueChange, State, StateReason},
-    labels::Label,
+    labels::{Label, LabelChange},
+    locks::Lock,
     pulls::{NewPull, Pull, PullView},
+    reactions::{Reaction, Subject},
     refusal::{Outcome, Refusal, Violation},
     repo::{Repo, RepoKey},
+    search::{Search, SearchOrder},
 };
 use crate::{stub::credentials::Credentials, world::World};
 

@@ -59,6 +59,11 @@ impl Repo {
 }
 
 impl GitHub {
+    /// Whoever asks: the name is then looked up like any other.
+    pub(crate) fn repo_name(&self, id: u64) -> Outcome<String> {
+        self.repos.iter().find(|repo| repo.id == id).map(Repo::full_name).ok_or(Refusal::NOT_FOUND)
+    }
+
     /// A private repository that is out of the actor's reach is absent, not forbidden.
     pub(crate) fn find_repo(&self, actor: &Actor, owner: &str, name: &str) -> Outcome<RepoKey> {
         if matches!(actor, Actor::App(_)) {

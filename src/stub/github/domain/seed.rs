@@ -67,15 +67,18 @@ impl GitHub {
         let mut issue = Issue::new(self.ids.next(), self[key].next_number(), author.clone(), SEEDED_AT);
         issue.title.clone_from(&declared.title);
         issue.body = declared.body.clone().filter(|body| !body.is_empty());
-        issue.assignees = assignees;
-        issue.labels = self.ensure_labels(key, &declared.labels);
+        issue.reassign(assignees, &author, SEEDED_AT);
+        let labels = self.ensure_labels(key, &declared.labels);
+        let position = self[key].issues.len();
+        self[key].issues.push(issue);
+        self[key].relabel(position, labels, &author, SEEDED_AT);
+        let issue = &mut self.repos[key.0].issues[position];
         for body in &declared.comments {
             issue.push_comment(self.ids.next(), author.clone(), body.clone(), SEEDED_AT);
         }
         if declared.closed {
             issue.close(author, StateReason::Completed, SEEDED_AT);
         }
-        self[key].issues.push(issue);
         Ok(())
     }
 

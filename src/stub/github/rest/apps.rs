@@ -1,4 +1,4 @@
-//! The routes that take an App's JWT.
+//! Apps, installations and their tokens.
 
 use serde::Deserialize;
 use serde_json::json;
@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{call::Call, paging};
 use crate::stub::{
     exchange::Reply,
-    github::domain::{App, GitHub, Narrowing, Outcome, Permissions, SEEDED_AT},
+    github::domain::{AccountKind, App, GitHub, Narrowing, Outcome, Permissions, SEEDED_AT},
 };
 
 #[derive(Default, Deserialize)]
@@ -36,6 +36,21 @@ pub(super) fn mint_token(github: &mut GitHub, call: &mut Call) -> Outcome<Reply>
     Ok(Reply::json(201, body))
 }
 
+pub(super) fn revoke_token(_: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+    call.caller.actor.grant()?.revoke();
+    Ok(Reply::empty(204))
+}
+
+pub(super) fn list_repos(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+    let repos = &call.caller.actor.grant()?.repos;
+    let page = paging::page(call, repos, |&repo| call.site.repo(&github[repo]));
+    Ok(paging::enveloped(
+        page,
+        json!({ "total_count": repos.len(), "repository_selection": "selected" }),
+        "repositories",
+    ))
+}
+
 pub(super) fn get(_: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     Ok(Reply::json(200, call.site.app(call.caller.actor.app()?)))
 }
@@ -51,7 +66,12 @@ pub(super) fn get_installation(_: &mut GitHub, call: &mut Call) -> Outcome<Reply
 }
 
 pub(super) fn get_org_installation(_: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
-    installation(call, |app| app.owner.is(call.path("org")))
+    installation(call, |app| app.owner.kind == AccountKind::Organization && app.owner.is(call.path("org")))
+}
+
+/// An organisation is a user here too.
+pub(super) fn get_user_installation(_: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+    installation(call, |app| app.owner.is(call.path("username")))
 }
 
 pub(super) fn get_repo_installation(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     contract::{Parameters, Rules},
     render::Site,
+    version::Version,
 };
 use crate::stub::{
     exchange::Request,
@@ -85,7 +86,19 @@ impl<'a, 'w> Call<'a, 'w> {
             }
             Some(body) => body,
         };
-        let findings = schema.check(body);
+        self.checked(body.clone())
+    }
+
+    /// Like `body`, for one that the handler has put in the contract's form.
+    pub(super) fn checked<T: DeserializeOwned>(&mut self, mut body: Value) -> Outcome<T> {
+        let schema = self.rules.body.as_ref().ok_or_else(|| anyhow::anyhow!("the operation takes no body"))?;
+        for key in Version::of(self.request)?.removed_from_bodies {
+            if body.as_object_mut().and_then(|fields| fields.shift_remove(*key)).is_some() {
+                self.caller.warn(format!("this API version has no body key `{key}`; it is ignored"));
+            }
+        }
+        let findings = schema.check(&body);
+        findings.doubts.into_iter().for_each(|doubt| self.caller.warn(doubt));
         for key in findings.unknown_keys {
             self.caller.warn(format!("GitHub ignores the unknown body key `{key}`"));
         }

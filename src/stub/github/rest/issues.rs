@@ -1,4 +1,4 @@
-//! Issues and their comments.
+//! Issues, their locks and their events.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{call::Call, paging, render::created};
 use crate::stub::{
     exchange::Reply,
-    github::domain::{GitHub, IssueChange, IssueFilter, Order, Outcome, Presence, Refusal, State},
+    github::domain::{GitHub, IssueChange, IssueFilter, Lock, Order, Outcome, Presence, Refusal, State},
 };
 
 pub(super) fn create(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
@@ -45,21 +45,30 @@ pub(super) fn list(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     Ok(paging::page(call, &issues, |issue| call.site.issue(repo, issue)))
 }
 
-pub(super) fn create_comment(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
-    #[derive(Deserialize)]
-    struct Body {
-        body: String,
-    }
+pub(super) fn lock(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let (repo, number) = (call.repo(github)?, call.number("issue_number")?);
-    let Body { body } = call.body()?;
-    let (repo, issue, comment) = github.create_comment(&call.caller, repo, number, body)?;
-    Ok(created(call.site.comment(repo, issue, comment)))
+    let reason = call.body::<Value>()?["lock_reason"].as_str().map(str::to_owned);
+    github.set_lock(&call.caller, repo, number, Some(Lock { reason }))?;
+    Ok(Reply::empty(204))
 }
 
-pub(super) fn list_comments(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+pub(super) fn unlock(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+    github.set_lock(&call.caller, call.repo(github)?, call.number("issue_number")?, None)?;
+    Ok(Reply::empty(204))
+}
+
+pub(super) fn list_events(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
+    let (repo, number) = (&github[call.repo(github)?], call.number("issue_number")?);
+    let events = repo.list_events(&mut call.caller, number)?;
+    Ok(paging::page(call, events, |event| call.site.event(repo, event)))
+}
+
+pub(super) fn get_event(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let repo = &github[call.repo(github)?];
-    let (issue, comments) = repo.list_comments(&call.caller.actor, call.number("issue_number")?, call.since()?)?;
-    Ok(paging::page(call, &comments, |comment| call.site.comment(repo, issue, comment)))
+    let (issue, event) = repo.event(&call.caller.actor, call.number("event_id")?)?;
+    let mut body = call.site.event(repo, event);
+    body["issue"] = call.site.issue(repo, issue);
+    Ok(Reply::json(200, body))
 }
 
 /// The fields that creating and updating share, from a body that has passed the contract.
@@ -80,7 +89,7 @@ fn read_change(body: &Value) -> Outcome<IssueChange> {
 }
 
 /// A list whose items are names, or objects with the name under `key`.
-fn read_names(list: &Value, key: &str) -> Outcome<Option<Vec<String>>> {
+pub(super) fn read_names(list: &Value, key: &str) -> Outcome<Option<Vec<String>>> {
     let name = |item: &Value| match item.as_str().or(item[key].as_str()) {
         _ if item["suggest"] == true => Err(Refusal::Unmodelled("suggested labels and assignees".to_owned())),
         Some(name) => Ok(name.to_owned()),

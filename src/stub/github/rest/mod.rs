@@ -1,15 +1,22 @@
 //! The REST front: routes and body rules from GitHub's published contract, laid over the domain.
 
+mod accounts;
 mod apps;
+mod assignees;
 mod call;
+mod comments;
+mod conditional;
 mod contract;
 mod issues;
+mod labels;
 mod paging;
 mod pulls;
+mod reactions;
 mod refusal;
 mod render;
 mod repos;
 mod schema;
+mod search;
 mod version;
 
 use self::{call::Call, render::Site, version::Version};
@@ -29,17 +36,63 @@ fn handler(operation: &str) -> Option<Handler> {
         "apps/get-installation" => apps::get_installation,
         "apps/get-org-installation" => apps::get_org_installation,
         "apps/get-repo-installation" => apps::get_repo_installation,
+        "apps/get-user-installation" => apps::get_user_installation,
         "apps/list-installations" => apps::list_installations,
+        "apps/list-repos-accessible-to-installation" => apps::list_repos,
+        "apps/revoke-installation-access-token" => apps::revoke_token,
+        "issues/add-assignees" => assignees::add,
+        "issues/add-labels" => labels::add,
+        "issues/check-user-can-be-assigned" => assignees::check,
+        "issues/check-user-can-be-assigned-to-issue" => assignees::check_for_issue,
         "issues/create" => issues::create,
-        "issues/create-comment" => issues::create_comment,
+        "issues/create-comment" => comments::create,
+        "issues/create-label" => labels::create,
+        "issues/delete-comment" => comments::delete,
+        "issues/delete-label" => labels::delete,
         "issues/get" => issues::get,
-        "issues/list-comments" => issues::list_comments,
+        "issues/get-comment" => comments::get,
+        "issues/get-event" => issues::get_event,
+        "issues/get-label" => labels::get,
+        "issues/list-assignees" => assignees::list,
+        "issues/list-comments" => comments::list,
+        "issues/list-comments-for-repo" => comments::list_for_repo,
+        "issues/list-events" => issues::list_events,
         "issues/list-for-repo" => issues::list,
+        "issues/list-labels-for-repo" => labels::list,
+        "issues/list-labels-on-issue" => labels::list_on_issue,
+        "issues/lock" => issues::lock,
+        "issues/remove-all-labels" => labels::remove_all,
+        "issues/remove-assignees" => assignees::remove,
+        "issues/remove-label" => labels::remove,
+        "issues/set-labels" => labels::set,
+        "issues/unlock" => issues::unlock,
         "issues/update" => issues::update,
+        "issues/update-comment" => comments::update,
+        "issues/update-label" => labels::update,
+        "orgs/check-membership-for-user" => accounts::check_member,
+        "orgs/check-public-membership-for-user" => accounts::check_public_member,
+        "orgs/get" => accounts::get_organization,
+        "orgs/list-for-authenticated-user" => accounts::list_organizations,
+        "orgs/list-members" => accounts::list_members,
         "pulls/create" => pulls::create,
         "pulls/get" => pulls::get,
+        "reactions/create-for-issue" => reactions::create,
+        "reactions/create-for-issue-comment" => reactions::create,
+        "reactions/delete-for-issue" => reactions::delete,
+        "reactions/delete-for-issue-comment" => reactions::delete,
+        "reactions/list-for-issue" => reactions::list,
+        "reactions/list-for-issue-comment" => reactions::list,
+        "repos/check-collaborator" => repos::check_collaborator,
         "repos/get" => repos::get,
-        "users/get-authenticated" => repos::get_user,
+        "repos/get-collaborator-permission-level" => repos::get_permission,
+        "repos/list-collaborators" => repos::list_collaborators,
+        "repos/list-for-authenticated-user" => repos::list_own,
+        "repos/list-for-org" => repos::list_for_organization,
+        "repos/list-for-user" => repos::list_for_user,
+        "search/issues-and-pull-requests" => search::issues,
+        "users/get-authenticated" => accounts::get_own,
+        "users/get-by-id" => accounts::get_by_id,
+        "users/get-by-username" => accounts::get_by_login,
         _ => return None,
     })
 }
@@ -59,8 +112,19 @@ pub(super) fn answer(
         Ok(version) => version,
         Err(refusal) => return refusal.into(),
     };
-    let reply = caller.and_then(|caller| dispatch(github, request, Site::new(request, prefix), path, caller));
-    version.shape(reply.unwrap_or_else(Reply::from)).with_header("x-github-media-type", "github.v3; format=json")
+    let reply = caller.and_then(|caller| {
+        let path = with_repo_name(github, path)?;
+        dispatch(github, request, Site::new(request, prefix), &path, caller)
+    });
+    let reply = version.shape(reply.unwrap_or_else(Reply::from));
+    conditional::apply(request, reply).with_header("x-github-media-type", "github.v3; format=json")
+}
+
+/// `/repositories/{id}` is an unpublished alias of `/repos/{owner}/{repo}`.
+fn with_repo_name(github: &GitHub, path: &str) -> Outcome<String> {
+    let Some(rest) = path.strip_prefix("/repositories/") else { return Ok(path.to_owned()) };
+    let (id, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    Ok(format!("/repos/{}{tail}", github.repo_name(id.parse().map_err(|_| Refusal::NOT_FOUND)?)?))
 }
 
 fn dispatch(github: &mut GitHub, request: &Request, site: Site, path: &str, caller: Caller) -> Outcome<Reply> {

@@ -3,16 +3,29 @@
 use serde_json::Value;
 
 use super::call::Call;
-use crate::stub::exchange::Reply;
+use crate::stub::exchange::{Body, Reply};
 
 const DEFAULT_SIZE: usize = 30;
 const MAX_SIZE: usize = 100;
 
+/// The number of the page that was asked for, from 1, and its size.
+pub(super) fn asked(call: &Call) -> (usize, usize) {
+    let positive = |name| call.query(name).and_then(|text| text.parse::<usize>().ok()).filter(|&number| number > 0);
+    (positive("page").unwrap_or(1), positive("per_page").map_or(DEFAULT_SIZE, |size| size.min(MAX_SIZE)))
+}
+
+/// Moves the list of a page into `envelope`, under `key`.
+pub(super) fn enveloped(mut page: Reply, mut envelope: Value, key: &str) -> Reply {
+    if let Body::Json(list) = &mut page.body {
+        envelope[key] = list.take();
+        *list = envelope;
+    }
+    page
+}
+
 /// Renders only the page that was asked for.
 pub(super) fn page<T>(call: &Call, items: &[T], render: impl FnMut(&T) -> Value) -> Reply {
-    let positive = |name| call.query(name).and_then(|text| text.parse::<usize>().ok()).filter(|&number| number > 0);
-    let size = positive("per_page").map_or(DEFAULT_SIZE, |size| size.min(MAX_SIZE));
-    let number = positive("page").unwrap_or(1);
+    let (number, size) = asked(call);
     let last = items.len().div_ceil(size).max(1);
     let shown = items.chunks(size).nth(number - 1).unwrap_or_default();
     let reply = Reply::json(200, shown.iter().map(render).collect());

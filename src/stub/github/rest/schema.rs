@@ -1,10 +1,12 @@
 //! Checks a body against the contract, in GitHub's words.
 
 use indexmap::IndexMap;
+use jiff::Timestamp;
+use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-/// The part of OpenAPI 3.0's schema language that GitHub is seen to enforce.
+/// The part of OpenAPI 3.0's schema language that constrains a request.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Schema {
@@ -21,6 +23,10 @@ pub(super) struct Schema {
     max_items: Option<usize>,
     min_length: Option<usize>,
     max_length: Option<usize>,
+    minimum: Option<f64>,
+    maximum: Option<f64>,
+    pattern: Option<String>,
+    format: Option<String>,
     one_of: Vec<Schema>,
     any_of: Vec<Schema>,
     all_of: Vec<Schema>,
@@ -49,6 +55,8 @@ pub(super) struct Findings {
     pub errors: Vec<String>,
     /// The paths of keys that the contract does not know.
     pub unknown_keys: Vec<String>,
+    /// Breaches of constraints that GitHub publishes but is not seen to enforce.
+    pub doubts: Vec<String>,
 }
 
 /// Where a value is: as GitHub names its schema, and as a path in the body.
@@ -102,13 +110,12 @@ impl Schema {
         match value {
             Value::Object(fields) => self.visit_object(fields, place, findings),
             Value::Array(items) => self.visit_array(items, place, findings),
-            Value::String(text) => {
-                findings.errors.extend(check_size(
-                    text.chars().count(),
-                    self.min_length,
-                    self.max_length,
-                    "characters",
-                ));
+            Value::String(text) => self.visit_text(text, place, findings),
+            Value::Number(number) => {
+                let number = number.as_f64().unwrap_or_default();
+                if self.minimum.is_some_and(|min| number < min) || self.maximum.is_some_and(|max| number > max) {
+                    findings.doubts.push(format!("`{}` is outside its published range", place.path));
+                }
             }
             _ => {}
         }
@@ -116,6 +123,21 @@ impl Schema {
         // The published `oneOf` choices overlap, so one match is enough there too.
         visit_choices("oneOf", &self.one_of, value, place, findings);
         visit_choices("anyOf", &self.any_of, value, place, findings);
+    }
+
+    fn visit_text(&self, text: &str, place: &Place, findings: &mut Findings) {
+        let length = text.chars().count();
+        findings.errors.extend(check_size(length, self.min_length, None, "characters"));
+        if let Some(max) = self.max_length.filter(|&max| length > max) {
+            findings.errors.push(format!("Only {max} characters are allowed; {length} were supplied."));
+        }
+        if self.format.as_deref() == Some("date-time") && text.parse::<Timestamp>().is_err() {
+            findings.errors.push(format!("{text} is not a valid date-time."));
+        }
+        let pattern = self.pattern.as_deref().and_then(|pattern| Regex::new(pattern).ok());
+        if let Some(pattern) = pattern.filter(|pattern| !pattern.is_match(text)) {
+            findings.doubts.push(format!("`{}` does not match its published pattern, {pattern}", place.path));
+        }
     }
 
     fn visit_object(&self, fields: &Map<String, Value>, place: &Place, findings: &mut Findings) {
@@ -158,6 +180,7 @@ fn visit_choices(keyword: &str, choices: &[Schema], value: &Value, place: &Place
         choice.visit(value, &Place { label: &format!("{keyword}/{index}"), path: place.path }, &mut attempt);
         if attempt.errors.is_empty() {
             findings.unknown_keys.append(&mut attempt.unknown_keys);
+            findings.doubts.append(&mut attempt.doubts);
             return;
         }
         errors.append(&mut attempt.errors);
@@ -201,6 +224,37 @@ impl Kind {
             Self::Number => "a number",
             Self::Object => "an object",
             Self::String => "a string",
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_constraint_refuses_only_where_github_is_seen_to() {
+        for (schema, value, error, doubts) in [
+            // https://github.com/qiniu/reviewbot/issues/258
+            (json!({ "maxItems": 1 }), json!([1, 2]), "No more than 1 items are allowed; 2 were supplied.", 0),
+            // https://github.com/reviewdog/action-rubocop/issues/67
+            (json!({ "maxLength": 2 }), json!("ééé"), "Only 2 characters are allowed; 3 were supplied.", 0),
+            // https://github.com/xmo-odoo/dummy_central/blob/41a8ab5c14bdf82fcdd9254367ad7668daac5339/tests/git/commits/test_create_a_commit.py
+            (
+                json!({ "format": "date-time" }),
+                json!("2024-01-01T00:00:00"),
+                "2024-01-01T00:00:00 is not a valid date-time.",
+                0,
+            ),
+            (json!({ "format": "date-time" }), json!("2024-01-01T00:00:00+02:00"), "", 0),
+            (json!({ "minimum": 1, "maximum": 2 }), json!(2), "", 0),
+            (json!({ "minimum": 1, "maximum": 2 }), json!(3), "", 1),
+            (json!({ "anyOf": [{ "pattern": "^a+$" }] }), json!("b"), "", 1),
+        ] {
+            let findings = Schema::deserialize(&schema).unwrap().check(&value);
+            assert_eq!((findings.errors.concat().as_str(), findings.doubts.len()), (error, doubts), "{schema}");
         }
     }
 }

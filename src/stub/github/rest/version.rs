@@ -10,12 +10,22 @@ use crate::stub::{
 #[derive(Clone, Copy)]
 pub(super) struct Version {
     date: &'static str,
-    /// Response fields that it no longer has.
-    removed: &'static [&'static str],
+    /// Response fields that it no longer has, each with a neighbour that marks the objects concerned.
+    removed: &'static [(&'static str, &'static str)],
+    pub removed_from_bodies: &'static [&'static str],
 }
 
-const DEFAULT: Version = Version { date: "2022-11-28", removed: &[] };
-const NEWEST: Version = Version { date: "2026-03-10", removed: &["assignee", "has_downloads", "merge_commit_sha"] };
+const DEFAULT: Version = Version { date: "2022-11-28", removed: &[], removed_from_bodies: &[] };
+const NEWEST: Version = Version {
+    date: "2026-03-10",
+    removed: &[
+        ("assignee", "assignees"),
+        ("has_downloads", "full_name"),
+        ("merge_commit_sha", "head"),
+        ("rate", "resources"),
+    ],
+    removed_from_bodies: &["assignee"],
+};
 
 impl Version {
     pub(super) fn of(request: &Request) -> Outcome<Self> {
@@ -41,7 +51,17 @@ impl Version {
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| self.strip(item)),
             Value::Object(fields) => {
-                fields.retain(|name, _| !self.removed.contains(&name.as_str()));
+                for (name, neighbour) in self.removed {
+                    if fields.contains_key(*neighbour) {
+                        fields.shift_remove(*name);
+                    }
+                }
+                // The pull request summary in an issue may no longer hold nulls.
+                if fields.contains_key("repository_url")
+                    && let Some(Value::Object(summary)) = fields.get_mut("pull_request")
+                {
+                    summary.retain(|_, value| !value.is_null());
+                }
                 fields.values_mut().for_each(|field| self.strip(field));
             }
             _ => {}

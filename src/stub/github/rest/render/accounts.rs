@@ -17,8 +17,17 @@ const ACCOUNT_LINKS: [(&str, &str); 9] = [
     ("received_events", "received_events"),
 ];
 
+const ORGANIZATION_LINKS: [(&str, &str); 6] = [
+    ("repos", "repos"),
+    ("events", "events"),
+    ("hooks", "hooks"),
+    ("issues", "issues"),
+    ("members", "members{/member}"),
+    ("public_members", "public_members{/member}"),
+];
+
 impl Site {
-    pub(super) fn account(&self, account: &Account) -> Value {
+    pub(crate) fn account(&self, account: &Account) -> Value {
         let url = format!("{}/users/{}", self.api, account.login.replace("[bot]", "%5Bbot%5D"));
         let page =
             account.login.strip_suffix("[bot]").map_or_else(|| account.login.clone(), |slug| format!("apps/{slug}"));
@@ -45,6 +54,36 @@ impl Site {
             "updated_at": SEEDED_AT.to_string(),
         });
         merged(self.account(account), details)
+    }
+
+    pub(crate) fn organization_url(&self, account: &Account) -> String {
+        format!("{}/orgs/{}", self.api, account.login)
+    }
+
+    pub(crate) fn organization(&self, account: &Account) -> Value {
+        let url = self.organization_url(account);
+        let fields = json!({
+            "login": account.login,
+            "id": account.id,
+            "node_id": node_id(type_of(account), account.id),
+            "url": url,
+            "avatar_url": format!("{}/avatars/u/{}", self.web, account.id),
+            "description": null,
+        });
+        merged(fields, links(&url, &ORGANIZATION_LINKS))
+    }
+
+    pub(crate) fn organization_profile(&self, account: &Account) -> Value {
+        let details = json!({
+            "html_url": format!("{}/{}", self.web, account.login),
+            "type": type_of(account),
+            "has_organization_projects": false, "has_repository_projects": false,
+            "public_repos": 0, "public_gists": 0, "followers": 0, "following": 0,
+            "created_at": SEEDED_AT.to_string(),
+            "updated_at": SEEDED_AT.to_string(),
+            "archived_at": null,
+        });
+        merged(self.organization(account), details)
     }
 
     pub(crate) fn app(&self, app: &App) -> Value {

@@ -1,11 +1,11 @@
-//! Issues, comments and labels.
+//! Issues, comments, labels and reactions.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::{Site, links, merged, node_id};
 use crate::{
-    stub::github::domain::{Account, Comment, Issue, Label, Repo},
+    stub::github::domain::{Account, Comment, Issue, Label, Reaction, Repo},
     world::Role,
 };
 
@@ -38,8 +38,8 @@ impl Site {
             "assignee": assignees.first(),
             "assignees": assignees,
             "milestone": null,
-            "locked": false,
-            "active_lock_reason": null,
+            "locked": issue.lock.is_some(),
+            "active_lock_reason": issue.lock.as_ref().map(|lock| &lock.reason),
             "comments": issue.comments.len(),
             "created_at": issue.created_at.to_string(),
             "updated_at": issue.updated_at.to_string(),
@@ -56,7 +56,7 @@ impl Site {
             "repository_url": self.repo_url(repo),
             "state_reason": issue.state_reason,
             "closed_by": issue.closed.as_ref().map(|(by, _)| self.account(by)),
-            "reactions": no_reactions(&url),
+            "reactions": reaction_counts(&url, &issue.reactions),
         });
         if let Some(pull) = &issue.pull {
             let page = self.issue_page(repo, issue);
@@ -86,11 +86,21 @@ impl Site {
             "author_association": association(repo, &comment.author),
             "created_at": comment.created_at.to_string(),
             "updated_at": comment.updated_at.to_string(),
-            "reactions": no_reactions(&url),
+            "reactions": reaction_counts(&url, &comment.reactions),
         })
     }
 
-    fn label(&self, repo: &Repo, label: &Label) -> Value {
+    pub(crate) fn reaction(&self, reaction: &Reaction) -> Value {
+        json!({
+            "id": reaction.id,
+            "node_id": node_id("Reaction", reaction.id),
+            "user": self.account(&reaction.author),
+            "content": reaction.content,
+            "created_at": reaction.created_at.to_string(),
+        })
+    }
+
+    pub(crate) fn label(&self, repo: &Repo, label: &Label) -> Value {
         json!({
             "id": label.id,
             "node_id": node_id("Label", label.id),
@@ -98,7 +108,7 @@ impl Site {
             "name": label.name,
             "color": label.color,
             "default": false,
-            "description": null,
+            "description": label.description,
             "archived_at": null,
             "archived_by": null,
         })
@@ -113,9 +123,10 @@ fn association(repo: &Repo, account: &Account) -> &'static str {
     }
 }
 
-fn no_reactions(subject_url: &str) -> Value {
-    json!({
-        "url": format!("{subject_url}/reactions"),
-        "total_count": 0, "+1": 0, "-1": 0, "laugh": 0, "hooray": 0, "confused": 0, "heart": 0, "rocket": 0, "eyes": 0,
-    })
+fn reaction_counts(subject_url: &str, reactions: &[Reaction]) -> Value {
+    let mut counts = json!({ "url": format!("{subject_url}/reactions"), "total_count": reactions.len() });
+    for content in ["+1", "-1", "laugh", "hooray", "confused", "heart", "rocket", "eyes"] {
+        counts[content] = reactions.iter().filter(|reaction| reaction.content == content).count().into();
+    }
+    counts
 }

@@ -1,0 +1,61 @@
+//! The history of an issue.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::{
+    Account, Actor, Caller, Issue, Label, Lock, Outcome, Refusal, Repo, StateReason,
+    access::{ISSUES_OR_PULLS, Need},
+};
+
+/// An event's id is its issue's times this, plus its index: unique, and in order within the issue.
+const IDS_PER_ISSUE: u64 = 1_000_000;
+
+pub(crate) struct Event {
+    pub id: u64,
+    pub kind: EventKind,
+    pub actor: Arc<Account>,
+    pub created_at: Timestamp,
+}
+
+pub(crate) enum EventKind {
+    Assigned(Arc<Account>),
+    Unassigned(Arc<Account>),
+    /// The label as it was then.
+    Labeled(Label),
+    Unlabeled(Label),
+    Closed(Option<StateReason>),
+    Reopened,
+    Locked(Lock),
+    Unlocked,
+    Renamed {
+        from: String,
+        to: String,
+    },
+}
+
+impl Issue {
+    pub(super) fn record(&mut self, kind: EventKind, by: &Arc<Account>, now: Timestamp) {
+        let id = self.id * IDS_PER_ISSUE + self.events.len() as u64;
+        self.events.push(Event { id, kind, actor: by.clone(), created_at: now });
+    }
+}
+
+impl Repo {
+    /// From the oldest.
+    pub(crate) fn list_events(&self, caller: &mut Caller, number: u64) -> Outcome<&[Event]> {
+        caller.actor.require(self, Need::read(ISSUES_OR_PULLS))?;
+        let issue = &self.issues[self.position(number)?];
+        if issue.pull.is_some() {
+            caller.warn("events that only pull requests have, such as `merged`, are not modelled");
+        }
+        Ok(&issue.events)
+    }
+
+    pub(crate) fn event(&self, actor: &Actor, id: u64) -> Outcome<(&Issue, &Event)> {
+        actor.require(self, Need::read(ISSUES_OR_PULLS))?;
+        let mut all = self.issues.iter().flat_map(|issue| issue.events.iter().map(move |event| (issue, event)));
+        all.find(|(_, event)| event.id == id).ok_or(Refusal::NOT_FOUND)
+    }
+}
