@@ -7,6 +7,7 @@ mod conversations;
 mod issues;
 mod labels;
 mod library;
+mod operations;
 mod permissions;
 mod protocol;
 mod published;
