@@ -23,7 +23,9 @@ impl Init {
         };
         let name = self.file.display().to_string();
         write().map_err(|error| match error.kind() {
-            ErrorKind::AlreadyExists if self.file.exists() => FileError::whole(&name, "it exists already; name another file"),
+            ErrorKind::AlreadyExists if self.file.exists() => {
+                FileError::whole(&name, "it exists already; name another file")
+            }
             _ => FileError::whole(&name, format!("cannot write it: {error}")),
         })?;
         Terminal::default().print(&format!("Wrote {name}. Run it with: forge-e2e run {}", shlex::try_quote(&name)?));

@@ -101,8 +101,12 @@ impl Redden {
                         RED,
                         format!("red, but not with {:?}: {line}", mutation.expect.as_deref().unwrap_or_default()),
                     ),
-                    Fate::NeverStarted(line) => ("error   ", BAD_INPUT, format!("it broke down before any request; if that is the point, state `expect`: {line}")),
- Fate::NotBuilt(log) => ("error   ", BAD_INPUT, format!("it does not build; see {}", log.display())),
+                    Fate::NeverStarted(line) => (
+                        "error   ",
+                        BAD_INPUT,
+                        format!("it broke down before any request; if that is the point, state `expect`: {line}"),
+                    ),
+                    Fate::NotBuilt(log) => ("error   ", BAD_INPUT, format!("it does not build; see {}", log.display())),
                 };
             terminal.print(&format!(
                 "{} {}\n  {}",

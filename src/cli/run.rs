@@ -60,7 +60,11 @@ pub(super) struct Flags {
 
 /// `--junit legs/*.toml` would otherwise overwrite the first leg.
 fn report_file(text: &str) -> Result<PathBuf, &'static str> {
-    if text.to_lowercase().ends_with(".toml") { Err("this looks like a leg; name an XML file") } else { Ok(text.into()) }
+    if text.to_lowercase().ends_with(".toml") {
+        Err("this looks like a leg; name an XML file")
+    } else {
+        Ok(text.into())
+    }
 }
 
 fn shard(text: &str) -> Result<(usize, usize), &'static str> {

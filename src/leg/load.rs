@@ -96,12 +96,11 @@ impl Origin {
                 .iter()
                 .any(|section| strsim::osa_distance(&key.to_lowercase(), section) <= 1)
         };
-        let has_section = tree
-            .to_value()
-            .as_object()
-            .into_iter()
-            .flatten()
-            .any(|(key, value)| is_section(key) && (value[0].is_object() || value.is_object() && !key.starts_with("model") && !key.starts_with("service")));
+        let has_section = tree.to_value().as_object().into_iter().flatten().any(|(key, value)| {
+            is_section(key)
+                && (value[0].is_object()
+                    || value.is_object() && !key.starts_with("model") && !key.starts_with("service"))
+        });
         let includes_legs =
             names.iter().any(|name| name.starts_with('@') || name.ends_with(".toml") && !name.contains('*'));
         Ok((names.iter().map(|name| self.sibling(name).identity()).collect(), has_section || includes_legs))

@@ -58,7 +58,11 @@ impl ScratchCopy {
         }
         fs::write(manifest, serde_json::to_vec(&copy.copied)?)?;
         for file in &copy.copied {
-            let target = if links.contains(file) { Some(root.join(file)) } else { fs::read_link(root.join(file)).ok().map(|target| copy.retarget(file, target)) };
+            let target = if links.contains(file) {
+                Some(root.join(file))
+            } else {
+                fs::read_link(root.join(file)).ok().map(|target| copy.retarget(file, target))
+            };
             match target {
                 Some(target) => copy.link(file, &target),
                 None => copy.restore(file),

@@ -137,7 +137,8 @@ impl Trial<'_> {
         let mut node = self.leg.tree.nearest(["expect", "request", &wanted.to_string()]);
         for (depth, key) in path.iter().enumerate() {
             let members = pattern["$all"].as_array().into_iter().flatten();
-            let partials: Vec<&Value> = [pattern].into_iter().chain(members).filter_map(|one| one.get("$partial")).collect();
+            let partials: Vec<&Value> =
+                [pattern].into_iter().chain(members).filter_map(|one| one.get("$partial")).collect();
             let partial = partials.iter().find(|fields| fields.get(key).is_some()).or(partials.first()).copied();
             node = node.get("$partial").unwrap_or(node);
             let Some(field) = child(actual, key) else { break };

@@ -86,7 +86,7 @@ impl Mutations {
         let text = std::fs::read_to_string(self.root.join(file))
             .map_err(|error| self.node(index, "file").error(format!("cannot read {}: {error}", file.display())))?;
         let uses_crlf = text.contains("\r\n") && (!find.contains('\n') || !text.contains(find));
- let as_in_file = |edit: &str| if uses_crlf { edit.replace('\n', "\r\n") } else { edit.to_owned() };
+        let as_in_file = |edit: &str| if uses_crlf { edit.replace('\n', "\r\n") } else { edit.to_owned() };
         match text.matches(&as_in_file(find)).count() {
             _ if find == replace => Err(self.node(index, "replace").error("this edit changes nothing")),
             1 => Ok(text.replace(&as_in_file(find), &as_in_file(replace))),

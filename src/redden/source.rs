@@ -91,7 +91,8 @@ impl<'a> Bench<'a> {
             Attempt::NotBuilt(log) => return Ok(Fate::NotBuilt(log)),
             Attempt::Ran(run) => run,
         };
-        let never_started = run.ledger.is_empty() && run.seen.model.calls.is_empty() && !run.seen.ran_to_the_end(self.leg);
+        let never_started =
+            run.ledger.is_empty() && run.seen.model.calls.is_empty() && !run.seen.ran_to_the_end(self.leg);
         Ok(match run.verdict.failures.first().map(|failure| failure.message.clone()) {
             None => Fate::Survived,
             Some(line) if mutation.expect.is_none() && never_started => Fate::NeverStarted(line),

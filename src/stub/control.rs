@@ -41,7 +41,12 @@ impl Shared {
                 }
                 Err(error) => return refuse(400, &error.to_string()),
             },
-            _ => return refuse(404, "the control API has GET /ledger, POST /reset, GET /model, PUT /model and PUT /faults"),
+            _ => {
+                return refuse(
+                    404,
+                    "the control API has GET /ledger, POST /reset, GET /model, PUT /model and PUT /faults",
+                );
+            }
         };
         answered.unwrap_or_else(|error| refuse(500, &format!("{error:#}")))
     }

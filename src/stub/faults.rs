@@ -45,7 +45,8 @@ impl Faults {
     /// Every matching fault counts the request, and the first that is due gets it.
     pub(super) fn due(&mut self, request: &Request) -> Option<Fault> {
         let mut due = None;
-        for (fault, seen, struck) in self.0.iter_mut().filter(|(fault, ..)| fault.hits(&request.method, &request.path)) {
+        for (fault, seen, struck) in self.0.iter_mut().filter(|(fault, ..)| fault.hits(&request.method, &request.path))
+        {
             *seen += 1;
             let hit = seen.saturating_sub(fault.skip.into());
             if due.is_none() && hit > 0 && (fault.always || hit <= fault.times.map_or(1, |times| times.get().into())) {

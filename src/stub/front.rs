@@ -78,7 +78,11 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, sha
         if !reply.delay.is_zero() {
             tokio::time::sleep(reply.delay).await;
         }
-        if reply.status == CONNECTION_RESET { Err(io::Error::from(io::ErrorKind::ConnectionReset)) } else { Ok(write(reply)) }
+        if reply.status == CONNECTION_RESET {
+            Err(io::Error::from(io::ErrorKind::ConnectionReset))
+        } else {
+            Ok(write(reply))
+        }
     });
     let served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
     // hyper has answered this itself, and it still belongs in the ledger.

@@ -90,7 +90,12 @@ impl Stubs {
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
         let shared = Arc::new(Shared {
             credentials,
-            forge: Mutex::new(Forge { github, faults: Faults::new(config.world.fault.clone()), ledger, entries_before_reset: 0 }),
+            forge: Mutex::new(Forge {
+                github,
+                faults: Faults::new(config.world.fault.clone()),
+                ledger,
+                entries_before_reset: 0,
+            }),
             model: Mutex::new(model),
             failed_handshakes: Mutex::default(),
             world: config.world,

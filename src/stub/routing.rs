@@ -77,7 +77,7 @@ impl Shared {
             status: reply.status,
             response: reply.recorded_body(),
             warnings: notes.warnings,
- fault: notes.fault,
+            fault: notes.fault,
             elapsed_ms: self.elapsed_ms(),
         };
         if let Err(error) = forge.ledger.append(&entry) {

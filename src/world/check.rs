@@ -9,7 +9,7 @@ type Checked = Result<(), FileError>;
 
 pub(super) fn check(world: &World, tree: &Node) -> Checked {
     scripted::check_faults(&world.fault, tree)?;
- scripted::check_routes(&world.route, tree)?;
+    scripted::check_routes(&world.route, tree)?;
     let mut seen = HashSet::new();
     for login in world.user.keys() {
         let node = tree.nearest(["user", login]);

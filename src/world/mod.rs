@@ -110,7 +110,7 @@ impl Default for Repo {
             files: BTreeMap::new(),
             branch: IndexMap::new(),
             issue: Vec::new(),
- pull: Vec::new(),
+            pull: Vec::new(),
         }
     }
 }

@@ -87,10 +87,18 @@ impl Fault {
         let answers = answers.into_iter().filter(|stated| *stated).count();
         let mut rules = vec![
             (answers > 1, "", "a fault has only one of `status`, `rate_limit`, `reset` and `revoke_token`"),
-            (answers == 0 && self.delay.is_none(), "", "a fault needs `status`, `rate_limit`, `reset`, `revoke_token` or `delay`"),
+            (
+                answers == 0 && self.delay.is_none(),
+                "",
+                "a fault needs `status`, `rate_limit`, `reset`, `revoke_token` or `delay`",
+            ),
             (self.always && self.times.is_some(), "always", "a fault has `times` or `always`, not both"),
             (self.body.is_some() && self.status.is_none(), "body", "`body` needs a `status`"),
-            (self.retry_after.is_some() && self.rate_limit.is_none(), "retry_after", "`retry_after` needs a `rate_limit`"),
+            (
+                self.retry_after.is_some() && self.rate_limit.is_none(),
+                "retry_after",
+                "`retry_after` needs a `rate_limit`",
+            ),
             (self.applied && self.status.is_none() && !self.reset, "applied", "`applied` needs `status` or `reset`"),
         ];
         rules.extend(answer_rules(self.method.as_deref(), self.path.as_deref(), self.status, &self.headers));
@@ -117,15 +125,25 @@ impl Route {
     }
 }
 
-fn answer_rules(method: Option<&str>, path: Option<&str>, status: Option<u16>, headers: &BTreeMap<String, String>) -> [Broken; 4] {
-    let is_method = |method: &str| ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"].contains(&method.to_uppercase().as_str());
+fn answer_rules(
+    method: Option<&str>,
+    path: Option<&str>,
+    status: Option<u16>,
+    headers: &BTreeMap<String, String>,
+) -> [Broken; 4] {
+    let is_method =
+        |method: &str| ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"].contains(&method.to_uppercase().as_str());
     let is_header = |(name, value): (&String, &String)| {
         http::HeaderName::try_from(name).is_ok_and(|name| name != "content-length" && name != "transfer-encoding")
             && http::HeaderValue::try_from(value).is_ok()
     };
     [
         (!method.is_none_or(is_method), "method", "the method is GET, HEAD, POST, PUT, PATCH or DELETE"),
-        (path.is_some_and(|path| !path.starts_with('/') || path.contains('?')), "path", "a path starts with `/` and has no query"),
+        (
+            path.is_some_and(|path| !path.starts_with('/') || path.contains('?')),
+            "path",
+            "a path starts with `/` and has no query",
+        ),
         (status.is_some_and(|status| !(200..600).contains(&status)), "status", "a status is from 200 to 599"),
         (!headers.iter().all(is_header), "headers", "one of these cannot be sent as a header"),
     ]

@@ -71,7 +71,9 @@ fn pytest_and_npm_test_just_work_under_exec() {
 
 #[test]
 fn octokit_runs_an_issue_and_a_pull_request_through_their_lives() {
-    exec(&Project::new(), &["node_modules/.bin/tsx", "github/lifecycle.test.ts"]).exits(0).says("2 refused, 0 warnings, 0 unmodelled");
+    exec(&Project::new(), &["node_modules/.bin/tsx", "github/lifecycle.test.ts"])
+        .exits(0)
+        .says("2 refused, 0 warnings, 0 unmodelled");
 }
 
 #[test]
@@ -91,5 +93,7 @@ fn octocrab_runs_an_issue_and_a_pull_request_through_their_lives() {
 fn recorded_exchanges_with_github_give_the_same_status() {
     let world = format!("{}/github/recorded-world.toml", clients());
     let pytest = format!("{}/.venv/bin/pytest", clients());
-    Project::new().forge(&["exec", "--world", &world, &pytest, &format!("{}/github/test_recorded.py", clients())]).exits(0);
+    Project::new()
+        .forge(&["exec", "--world", &world, &pytest, &format!("{}/github/test_recorded.py", clients())])
+        .exits(0);
 }

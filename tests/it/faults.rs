@@ -18,7 +18,8 @@ async fn start(world: &str) -> (ForgeStub, Client) {
 
 #[tokio::test]
 async fn a_fault_strikes_by_route_and_count_and_changes_nothing() {
-    let (stub, client) = start("fault = [{ method = 'post', path = '/repos/*/*/issues', skip = 1, times = 2, status = 501 }]").await;
+    let (stub, client) =
+        start("fault = [{ method = 'post', path = '/repos/*/*/issues', skip = 1, times = 2, status = 501 }]").await;
     let mut statuses = Vec::new();
     for _ in 0..4 {
         statuses.push(client.post(ISSUES, json!({ "title": "t" })).await.status);
@@ -53,7 +54,8 @@ async fn a_delay_outlasts_a_clients_patience_and_a_revoked_token_stays_revoked()
 // https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api
 #[tokio::test]
 async fn rate_limit_faults_carry_their_headers() {
-    let (_stub, client) = start("fault = [{ rate_limit = 'primary' }, { skip = 1, rate_limit = 'secondary', retry_after = '7s' }]").await;
+    let (_stub, client) =
+        start("fault = [{ rate_limit = 'primary' }, { skip = 1, rate_limit = 'secondary', retry_after = '7s' }]").await;
     let primary = client.get(ISSUES).await;
     primary.assert(403, "API rate limit exceeded for installation ID 1");
     let reset: i64 = primary.headers["x-ratelimit-reset"].to_str().unwrap().parse().unwrap();
@@ -97,7 +99,8 @@ async fn a_canned_route_answers_only_what_github_would_take() {
 
 #[tokio::test]
 async fn a_world_can_hold_a_pull_request() {
-    let (_stub, client) = start("[repo.'acme/app']\nissue = [{ title = 'i' }]\npull = [{ title = 'p', head = 'feature' }]").await;
+    let (_stub, client) =
+        start("[repo.'acme/app']\nissue = [{ title = 'i' }]\npull = [{ title = 'p', head = 'feature' }]").await;
     let pull = client.get("/repos/acme/app/pulls/2").await.body;
     assert_eq!(json!([pull["user"]["login"], pull["base"]["ref"], pull["additions"]]), json!(["octo", "main", 3]));
     let error = ForgeStub::with_world("repo.'acme/app'.pull = [{ title = 'p', head = 'main' }]").await.unwrap_err();
@@ -107,7 +110,9 @@ async fn a_world_can_hold_a_pull_request() {
 #[test]
 fn a_legs_fault_must_happen_and_be_expected() {
     let project = Project::new();
-    let leg = |fault: &str, status: &str| format!("fault = [{{ {fault} }}]\nexpect.request = [{{ {status} }}]\n{FILE_AN_ISSUE}");
+    let leg = |fault: &str, status: &str| {
+        format!("fault = [{{ {fault} }}]\nexpect.request = [{{ {status} }}]\n{FILE_AN_ISSUE}")
+    };
     project.run_leg(&leg("status = 501", "status = 501")).exits(0);
     project.run_leg(&leg("status = 502", "")).exits(1).says("it met a fault: status 502");
     project.run_leg(&leg("status = 502, path = '/user'", "")).exits(1).says("fault 1 met no request");

@@ -93,7 +93,8 @@ fn links_never_lead_a_mutant_or_a_deletion_into_the_project() {
     std::os::unix::fs::symlink(project.path("gen"), project.path("absolute")).unwrap();
     project.write("leg.toml", "step = [{ run = ['sh', 'absolute/built'], expect.stdout = 'dependency ok' }]");
     let redden = |link: &str, replace: &str| {
-        let mutation = format!("mutation = [{{ name = 'm', file = './say.sh', find = ' ok', replace = \"{replace}\" }}]");
+        let mutation =
+            format!("mutation = [{{ name = 'm', file = './say.sh', find = ' ok', replace = \"{replace}\" }}]");
         project.write("m.toml", format!("build = ['cp', 'say.sh', 'absolute/built']\nlink = ['{link}']\n{mutation}"));
         project.forge(&["redden", "leg.toml", "--mutations", "m.toml"])
     };

@@ -84,7 +84,8 @@ fn a_run_that_broke_off_changes_nothing() {
 
 #[test]
 fn expectations_move_with_their_requests_and_no_comment_is_lost() {
-    let create = "# about create\n[[expect.request]]\nmethod = 'POST'\n[expect.request.body]\n# above\ngone = 1 # beside\n";
+    let create =
+        "# about create\n[[expect.request]]\nmethod = 'POST'\n[expect.request.body]\n# above\ngone = 1 # beside\n";
     let read = "# about read\n[[expect.request]]\npath = '/user'\n";
     let updated = update(&Project::new(), &format!("{GET_USER}{FILE_AN_ISSUE}{create}{read}"));
     let at = |text: &str| updated.find(text).unwrap_or_else(|| panic!("no {text} in {updated}"));
@@ -94,9 +95,14 @@ fn expectations_move_with_their_requests_and_no_comment_is_lost() {
 
 #[test]
 fn a_new_request_leaves_an_unordered_group_whole() {
-    let group = "[[expect.request]]\nmethod = 'POST'\nunordered = 'g'\n[[expect.request]]\npath = '/user'\nunordered = 'g'\n";
+    let group =
+        "[[expect.request]]\nmethod = 'POST'\nunordered = 'g'\n[[expect.request]]\npath = '/user'\nunordered = 'g'\n";
     let other = GET_USER.replace("/user", "/repos/acme/app");
-    for steps in [format!("{GET_USER}{FILE_AN_ISSUE}{other}"), format!("{other}{GET_USER}{FILE_AN_ISSUE}"), format!("{GET_USER}{other}{FILE_AN_ISSUE}")] {
+    for steps in [
+        format!("{GET_USER}{FILE_AN_ISSUE}{other}"),
+        format!("{other}{GET_USER}{FILE_AN_ISSUE}"),
+        format!("{GET_USER}{other}{FILE_AN_ISSUE}"),
+    ] {
         assert!(update(&Project::new(), &(steps + group)).matches("'g'").count() == 2);
     }
 }

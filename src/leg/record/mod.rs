@@ -36,7 +36,8 @@ pub(crate) fn updated(leg: &Leg, values: &Values, ledger: &[LedgerEntry]) -> Res
     let included = expected.requests.len() - old.len();
 
     let rows = expected.align(&entries.iter().collect::<Vec<_>>());
-    let own_start = rows.iter().rposition(|(wanted, _)| wanted.is_some_and(|index| index < included)).map_or(0, |at| at + 1);
+    let own_start =
+        rows.iter().rposition(|(wanted, _)| wanted.is_some_and(|index| index < included)).map_or(0, |at| at + 1);
     let (of_includes, own) = rows.split_at(own_start);
     let includes_hold = of_includes.iter().all(|row| holds(row, &expected, &entries));
     ensure!(includes_hold, "the requests that an included file expects have changed; run `--update` on that file");
@@ -50,7 +51,8 @@ pub(crate) fn updated(leg: &Leg, values: &Values, ledger: &[LedgerEntry]) -> Res
         new.push((wanted, item));
     }
     let new = keep_groups_whole(new);
-    *slot = if stays_inline || new.is_empty() && included == 0 { inline_list(slot, new) } else { table_list(&old, new) };
+    *slot =
+        if stays_inline || new.is_empty() && included == 0 { inline_list(slot, new) } else { table_list(&old, new) };
     Ok(with_lost_comments(before, &document.to_string()))
 }
 
@@ -61,9 +63,13 @@ fn holds(row: &Row, expected: &ExpectedLedger, entries: &[Value]) -> bool {
 /// Each entry with the expectation to make it from. One that only changed its place moves along with it.
 fn follow_moves(rows: &[Row], expected: &ExpectedLedger, entries: &[Value]) -> Vec<(Option<usize>, usize)> {
     let failing = || rows.iter().filter(|row| !holds(row, expected, entries));
-    let (spare, unmet): (Vec<usize>, Vec<usize>) = (failing().filter_map(|row| row.0).collect(), failing().filter_map(|row| row.1).collect());
-    let partners = pair_up(unmet.len(), spare.len(), |entry, wanted| expected.requests[spare[wanted]].matches(&entries[unmet[entry]]));
-    let moves: Vec<(usize, usize)> = unmet.iter().zip(partners).filter_map(|(&entry, wanted)| Some((entry, spare[wanted?]))).collect();
+    let (spare, unmet): (Vec<usize>, Vec<usize>) =
+        (failing().filter_map(|row| row.0).collect(), failing().filter_map(|row| row.1).collect());
+    let partners = pair_up(unmet.len(), spare.len(), |entry, wanted| {
+        expected.requests[spare[wanted]].matches(&entries[unmet[entry]])
+    });
+    let moves: Vec<(usize, usize)> =
+        unmet.iter().zip(partners).filter_map(|(&entry, wanted)| Some((entry, spare[wanted?]))).collect();
     let source = |wanted: Option<usize>, entry: usize| {
         let moved_here = moves.iter().find(|(to, _)| *to == entry).map(|(_, moved)| *moved);
         moved_here.or(wanted.filter(|wanted| moves.iter().all(|(_, moved)| moved != wanted)))
@@ -121,7 +127,8 @@ fn move_to(table: &mut Table, place: isize) {
 /// Comments go with what they were attached to. Those that went are put back: the file's heading at its
 /// top, and the rest at its end.
 fn with_lost_comments(before: &str, after: &str) -> String {
-    let heading_length: usize = before.lines().take_while(|line| line.starts_with('#')).map(|line| line.len() + 1).sum();
+    let heading_length: usize =
+        before.lines().take_while(|line| line.starts_with('#')).map(|line| line.len() + 1).sum();
     let heading = before.get(..heading_length).filter(|heading| !after.contains(heading)).unwrap_or_default();
     let mut text = format!("{heading}{after}");
     let mut kept = comments(&text);

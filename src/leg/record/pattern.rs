@@ -29,7 +29,9 @@ pub(crate) fn pattern_for(value: &Value, aliases: &Aliases) -> toml_edit::Value 
             }
         }
         Value::Array(items) => items.iter().map(|item| pattern_for(item, aliases)).collect::<Array>().into(),
-        Value::Object(_) if let Some(exact) = literal(value).filter(|_| has_operator(value)) => operator("$literal", exact),
+        Value::Object(_) if let Some(exact) = literal(value).filter(|_| has_operator(value)) => {
+            operator("$literal", exact)
+        }
         Value::Object(map) => {
             let table: InlineTable = map.iter().map(|(key, field)| (key, pattern_for(field, aliases))).collect();
             // Inside `$partial`, a key that starts with `$` is a key.
@@ -49,7 +51,9 @@ fn literal(value: &Value) -> Option<toml_edit::Value> {
         Value::Null => return None,
         Value::String(text) => escape(text).into(),
         Value::Array(items) => items.iter().map(literal).collect::<Option<Array>>()?.into(),
-        Value::Object(map) => map.iter().map(|(key, field)| Some((key, literal(field)?))).collect::<Option<InlineTable>>()?.into(),
+        Value::Object(map) => {
+            map.iter().map(|(key, field)| Some((key, literal(field)?))).collect::<Option<InlineTable>>()?.into()
+        }
         scalar => pattern_for(scalar, &Aliases::default()),
     })
 }

@@ -10,8 +10,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 pub(super) use quota::rate_limited;
 
-use self::{domain::{Actor, Caller, Outcome, Refusal}, quota::Quota};
-use super::{credentials::Credentials, exchange::{Notes, Reply, Request}};
+use self::{
+    domain::{Actor, Caller, Outcome, Refusal},
+    quota::Quota,
+};
+use super::{
+    credentials::Credentials,
+    exchange::{Notes, Reply, Request},
+};
 use crate::world::{World, scripted::Route};
 
 const ENTERPRISE_PREFIX: &str = "/api/v3";
@@ -70,9 +76,11 @@ impl GitHub {
 
     /// Revokes the request's token as its holder would.
     pub(super) fn revoke_token(&mut self, request: &Request) {
-        let revocation = Request { method: "DELETE".to_owned(), headers: request.headers.clone(), ..Request::default() };
+        let revocation =
+            Request { method: "DELETE".to_owned(), headers: request.headers.clone(), ..Request::default() };
         let mut notes = Notes::default();
-        let caller = self.identify(request, &mut notes).map(|actor| Caller { actor, now: now(), warnings: &mut notes.warnings });
+        let caller =
+            self.identify(request, &mut notes).map(|actor| Caller { actor, now: now(), warnings: &mut notes.warnings });
         rest::answer(&mut self.state, &revocation, "", "/installation/token", caller, None);
     }
 
@@ -85,12 +93,15 @@ impl GitHub {
                 if let Some(refusal) = self.quota.refusal(name, path, now).filter(|_| actor.is_ok()) {
                     return refusal;
                 }
-                let canned = canned.or_else(|| (path == "/rate_limit").then(|| Reply::json(200, self.quota.overview(name, now))));
+                let canned = canned
+                    .or_else(|| (path == "/rate_limit").then(|| Reply::json(200, self.quota.overview(name, now))));
                 let caller = actor.map(|actor| Caller { actor, now, warnings: &mut notes.warnings });
                 let reply = rest::answer(&mut self.state, request, prefix, path, caller, canned);
                 self.quota.charge(name, path, now, reply)
             }
-            Front::Unmodelled(what) => canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply)),
+            Front::Unmodelled(what) => {
+                canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply))
+            }
             Front::Nowhere => {
                 notes.warnings.push(format!("on this host the REST API is under {ENTERPRISE_PREFIX}"));
                 Refusal::NOT_FOUND.into()

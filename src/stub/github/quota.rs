@@ -55,14 +55,17 @@ impl Quota {
     }
 
     fn usage(&self, actor: Option<&str>, resource: &'static str, now: Timestamp) -> Usage {
-        let (limit, window) = self.rule.map_or((USUAL_LIMIT, HOUR), |rule| (rule.limit, rule.window.map_or(HOUR, |wait| wait.0)));
-        let current = self.usage.get(&(actor.map(str::to_owned), resource)).filter(|usage| usage.reset > now.as_second());
+        let (limit, window) =
+            self.rule.map_or((USUAL_LIMIT, HOUR), |rule| (rule.limit, rule.window.map_or(HOUR, |wait| wait.0)));
+        let current =
+            self.usage.get(&(actor.map(str::to_owned), resource)).filter(|usage| usage.reset > now.as_second());
         current.copied().unwrap_or_else(|| Usage::fresh(limit, window, resource, now))
     }
 
     /// The body of `GET /rate_limit`.
     pub(super) fn overview(&self, actor: Option<&str>, now: Timestamp) -> Value {
-        let [core, search, graphql] = ["core", "search", "graphql"].map(|resource| self.usage(actor, resource, now).to_json());
+        let [core, search, graphql] =
+            ["core", "search", "graphql"].map(|resource| self.usage(actor, resource, now).to_json());
         json!({ "resources": { "core": core, "search": search, "graphql": graphql }, "rate": core })
     }
 

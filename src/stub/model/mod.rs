@@ -179,7 +179,8 @@ impl Model {
             Protocol::Messages => (anthropic::parse(request, body, &self.stored, true)?, "toolu_"),
         };
         prompt.tool_choice = ToolChoice::of(&body["tool_choice"]);
-        prompt.one_call_only = body["parallel_tool_calls"] == false || body["tool_choice"]["disable_parallel_tool_use"] == true;
+        prompt.one_call_only =
+            body["parallel_tool_calls"] == false || body["tool_choice"]["disable_parallel_tool_use"] == true;
         let (index, entry) = self.player.next(&prompt).map_err(|cause| ApiError::new(500, cause))?;
         exchange.entry = Some(index + 1);
         let delay = entry.stall.map(|wait| wait.0).unwrap_or_default();

@@ -105,7 +105,10 @@ impl Player {
             calls.push(call);
         }
         if let Some(rule) = broken_choice(prompt, &calls) {
-            self.complain(Some(index), format!("model entry {} is no reply that the request allows: {rule}", index + 1));
+            self.complain(
+                Some(index),
+                format!("model entry {} is no reply that the request allows: {rule}", index + 1),
+            );
         }
         let text = entry.text.clone().or_else(|| calls.is_empty().then(String::new));
         Completion { seq, text, calls }

@@ -11,7 +11,8 @@ async fn main() -> anyhow::Result<()> {
     // Stock settings lead to the real GitHub anywhere else.
     anyhow::ensure!(std::env::var_os("FORGE_E2E_HOST").is_some(), "run this under `forge-e2e exec`");
     let github = Octocrab::builder().personal_token(std::env::var("GH_TOKEN")?).build()?;
-    let (repo, issues, pulls) = (github.repos("acme", "app"), github.issues("acme", "app"), github.pulls("acme", "app"));
+    let (repo, issues, pulls) =
+        (github.repos("acme", "app"), github.issues("acme", "app"), github.pulls("acme", "app"));
     assert_eq!(github.current().user().await?.login, "octo");
     assert_eq!(repo.get().await?.default_branch.as_deref(), Some("main"));
 

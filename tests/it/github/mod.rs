@@ -2,7 +2,7 @@
 
 mod accounts;
 mod apps;
-mod client;
+pub mod client;
 mod conversations;
 mod issues;
 mod labels;

@@ -57,7 +57,27 @@ impl GitHub {
             labels: IndexMap::new(),
         };
         self.repos.push(repo);
-        declared.issue.iter().try_for_each(|issue| self.seed_issue(key, issue))
+        declared.issue.iter().try_for_each(|issue| self.seed_issue(key, issue))?;
+        declared.pull.iter().try_for_each(|pull| self.seed_pull(key, pull))
+    }
+
+    fn seed_pull(&mut self, key: RepoKey, declared: &world::Pull) -> Result<()> {
+        let login = declared.author.as_deref().unwrap_or(world::DEFAULT_USER);
+        let author =
+            self.accounts.get(&login.to_lowercase()).cloned().with_context(|| format!("there is no user {login}"))?;
+        let new = super::NewPull {
+            title: Some(declared.title.clone()),
+            body: declared.body.clone(),
+            issue: None,
+            base: declared.base.clone().unwrap_or_else(|| self[key].default_branch.clone()),
+            head: declared.head.clone(),
+            draft: declared.draft,
+        };
+        let mut caller = super::Caller { actor: super::Actor::User(author), now: SEEDED_AT, warnings: &mut Vec::new() };
+        let created = self.create_pull(&mut caller, key, new).map(drop);
+        created.map_err(|refusal| {
+            anyhow::anyhow!("GitHub would refuse the pull request {:?}: {refusal:?}", declared.title)
+        })
     }
 
     fn seed_issue(&mut self, key: RepoKey, declared: &world::Issue) -> Result<()> {

@@ -108,6 +108,17 @@ impl<'a, 'w> Call<'a, 'w> {
         T::deserialize(body).map_err(invalid_request)
     }
 
+    /// The checks that hold for any operation: its repository is in reach, and its body fits the contract.
+    pub(super) fn admit(&mut self, github: &GitHub) -> Outcome<()> {
+        if !self.path("owner").is_empty() && !self.path("repo").is_empty() {
+            self.repo(github)?;
+        }
+        if self.rules.body.is_some() {
+            self.body::<Value>()?;
+        }
+        Ok(())
+    }
+
     /// Stops at documented body keys whose effect the stub lacks.
     pub(super) fn refuse_unmodelled_keys(&self, keys: &[&str]) -> Outcome<()> {
         let body = self.request.json.as_ref().unwrap_or(&Value::Null);

@@ -97,13 +97,14 @@ fn handler(operation: &str) -> Option<Handler> {
     })
 }
 
-/// Answers a request whose `path` follows `prefix`.
+/// Answers a request whose `path` follows `prefix`. A `canned` reply stands in for the operation itself.
 pub(super) fn answer(
     github: &mut GitHub,
     request: &Request,
     prefix: &str,
     path: &str,
     caller: Outcome<Caller>,
+    canned: Option<Reply>,
 ) -> Reply {
     if request.header("user-agent").is_none_or(str::is_empty) {
         return Reply::raw(403, "text/html; charset=utf-8", NO_USER_AGENT);
@@ -114,7 +115,7 @@ pub(super) fn answer(
     };
     let reply = caller.and_then(|caller| {
         let path = with_repo_name(github, path)?;
-        dispatch(github, request, Site::new(request, prefix), &path, caller)
+        dispatch(github, request, Site::new(request, prefix), &path, caller, canned)
     });
     let reply = version.shape(reply.unwrap_or_else(Reply::from));
     conditional::apply(request, reply).with_header("x-github-media-type", "github.v3; format=json")
@@ -127,12 +128,26 @@ fn with_repo_name(github: &GitHub, path: &str) -> Outcome<String> {
     Ok(format!("/repos/{}{tail}", github.repo_name(id.parse().map_err(|_| Refusal::NOT_FOUND)?)?))
 }
 
-fn dispatch(github: &mut GitHub, request: &Request, site: Site, path: &str, caller: Caller) -> Outcome<Reply> {
+fn dispatch(
+    github: &mut GitHub,
+    request: &Request,
+    site: Site,
+    path: &str,
+    caller: Caller,
+    canned: Option<Reply>,
+) -> Outcome<Reply> {
     let method = if request.method == "HEAD" { "GET" } else { &request.method };
     let Some((route, parameters)) = contract::find(method, path) else {
         let is_real = contract::is_undocumented(method, path);
-        return Err(if is_real { Refusal::Unmodelled(format!("{method} {path}")) } else { Refusal::NOT_FOUND });
+        return if is_real {
+            canned.ok_or_else(|| Refusal::Unmodelled(format!("{method} {path}")))
+        } else {
+            Err(Refusal::NOT_FOUND)
+        };
     };
+    if let Some(reply) = canned {
+        return Call::new(request, site, route.rules()?, parameters, caller).admit(github).map(|()| reply);
+    }
     let handler = handler(route.operation)
         .ok_or_else(|| Refusal::Unmodelled(format!("{method} {} ({})", route.template, route.operation)))?;
     check_media_type(request, route.operation)?;
