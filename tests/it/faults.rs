@@ -51,7 +51,7 @@ async fn a_delay_outlasts_a_clients_patience_and_a_revoked_token_stays_revoked()
     assert_eq!(Client::installation(&stub).get(ISSUES).await.status, 200);
 }
 
-// https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api
+// https://github.com/github/docs/blob/c99bdb490999e14e04ddd1a84a8f3439a8227c39/content/rest/using-the-rest-api/rate-limits-for-the-rest-api.md
 #[tokio::test]
 async fn rate_limit_faults_carry_their_headers() {
     let (_stub, client) =
@@ -66,7 +66,7 @@ async fn rate_limit_faults_carry_their_headers() {
     assert!(!client.get(ISSUES).await.headers.contains_key("x-ratelimit-limit"));
 }
 
-// https://docs.github.com/en/rest/using-the-rest-api/rate-limits-for-the-rest-api
+// https://github.com/github/docs/blob/c99bdb490999e14e04ddd1a84a8f3439a8227c39/content/rest/using-the-rest-api/rate-limits-for-the-rest-api.md
 #[tokio::test]
 async fn a_quota_is_each_actors_own_and_304s_are_free() {
     let (stub, client) = start("rate_limit.limit = 2").await;

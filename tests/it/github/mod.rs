@@ -3,6 +3,7 @@
 mod accounts;
 mod apps;
 pub mod client;
+mod code;
 mod conversations;
 mod issues;
 mod labels;

@@ -106,7 +106,7 @@ impl Description {
 fn fits(template: &[&str], parts: &[&str]) -> bool {
     match (template, parts) {
         ([], []) => true,
-        ([many, rest @ ..], _) if many.ends_with("*}") => (0..=parts.len()).any(|taken| fits(rest, &parts[taken..])),
+        ([many, rest @ ..], _) if many.ends_with("*}") => (1..=parts.len()).any(|taken| fits(rest, &parts[taken..])),
         ([one, rest @ ..], [part, parts @ ..]) => (one.starts_with('{') || one == part) && fits(rest, parts),
         _ => false,
     }

@@ -169,10 +169,11 @@ impl GitHub {
             return Err(Refusal::Forbidden("Only the author or a user with push access can edit an issue."));
         }
         if let (Some(pull), State::Closed, Some(State::Open)) = (&issue.pull, issue.state(), change.state) {
-            self[repo].check_no_open_pull(&pull.base, &pull.head)?;
+            self[repo].check_reopen(pull)?;
         }
         let checked = self.check_change(caller, repo, Some(issue), change)?;
         self.apply_change(caller, repo, position, checked);
+        self.follow_branches(caller, repo)?;
         Ok((&self[repo], &self[repo].issues[position]))
     }
 

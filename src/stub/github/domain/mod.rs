@@ -5,6 +5,7 @@ mod account;
 mod apps;
 mod assignees;
 mod auth;
+pub(super) mod code;
 mod comments;
 mod directory;
 mod events;

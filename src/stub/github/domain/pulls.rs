@@ -1,14 +1,20 @@
 //! Pull requests between branches of one repository.
 
+use std::sync::Arc;
+
 use anyhow::Context;
 
 use super::{
-    Actor, Caller, GitHub, Issue, IssueChange, Outcome, Refusal, Repo, RepoKey, State, Violation,
+    Account, Actor, Caller, GitHub, Issue, IssueChange, Outcome, Refusal, Repo, RepoKey, State, Violation,
     access::Need,
-    git::{Comparison, Sha},
+    code::{Merge, Review, ReviewComment},
+    git::{Commit, Comparison, FileChange, Sha},
 };
 
-const RESOURCE: &str = "PullRequest";
+pub(super) const RESOURCE: &str = "PullRequest";
+pub(super) const READ: Need = Need::read(&["pull_requests"]);
+pub(super) const WRITE: Need = Need::write(&["pull_requests"]);
+const MAX_LISTED_COMMITS: usize = 250;
 
 /// What a pull request has beyond its issue.
 pub(crate) struct Pull {
@@ -18,6 +24,10 @@ pub(crate) struct Pull {
     pub base_sha: Sha,
     pub head_sha: Sha,
     pub draft: bool,
+    pub merge: Option<Merge>,
+    pub requested_reviewers: Vec<Arc<Account>>,
+    pub(super) reviews: Vec<Review>,
+    pub(super) comments: Vec<ReviewComment>,
 }
 
 pub(crate) struct NewPull {
@@ -31,43 +41,88 @@ pub(crate) struct NewPull {
     pub draft: bool,
 }
 
-/// A pull request with what git says about it.
-pub(crate) struct PullView<'a> {
+/// Both halves of a pull request, and where it lives.
+#[derive(Clone, Copy)]
+pub(crate) struct PullRef<'a> {
     pub repo: &'a Repo,
     pub issue: &'a Issue,
     pub pull: &'a Pull,
+}
+
+/// A pull request with what git says about it.
+pub(crate) struct PullView<'a> {
+    pub of: PullRef<'a>,
     pub comparison: Comparison,
     /// `None` until GitHub has tried the merge.
     pub mergeable: Option<bool>,
 }
 
+impl<'a> PullRef<'a> {
+    pub(super) fn view(self) -> Outcome<PullView<'a>> {
+        let comparison = self.repo.git.compare(self.pull.base_sha, self.pull.head_sha)?;
+        Ok(PullView { of: self, comparison: comparison.context("the branches share no history")?, mergeable: None })
+    }
+
+    /// What the pull request changed when `head` was its tip.
+    pub(super) fn files_at(self, head: Sha) -> Outcome<Vec<FileChange>> {
+        Ok(self.repo.git.changes(self.repo.git.merge_base(self.pull.base_sha, head)?, head)?)
+    }
+
+    pub(crate) fn files(self) -> Outcome<Vec<FileChange>> {
+        self.files_at(self.pull.head_sha)
+    }
+
+    /// Oldest first.
+    pub(super) fn all_commits(self) -> Outcome<Vec<Commit>> {
+        Ok(self.repo.git.commits_between(self.pull.base_sha, self.pull.head_sha)?)
+    }
+
+    pub(crate) fn commits(self) -> Outcome<Vec<Commit>> {
+        Ok(self.all_commits()?.into_iter().take(MAX_LISTED_COMMITS).collect())
+    }
+}
+
 impl Repo {
     pub(crate) fn pull(&self, actor: &Actor, number: u64) -> Outcome<PullView<'_>> {
         actor.require(self, Need::read(&["pull_requests", "contents"]))?;
-        let mut view = self.view_pull(self.position(number)?)?;
-        view.mergeable = Some(self.git.merges_cleanly(view.pull.base_sha, view.pull.head_sha)?);
+        let mut view = self.find_pull(number)?.view()?;
+        let PullRef { issue, pull, .. } = view.of;
+        if issue.state() == State::Open {
+            view.mergeable = Some(self.git.merged_tree(pull.base_sha, pull.head_sha)?.is_some());
+        }
         Ok(view)
     }
 
-    fn view_pull(&self, position: usize) -> Outcome<PullView<'_>> {
-        let issue = &self.issues[position];
-        let pull = issue.pull.as_deref().ok_or(Refusal::NOT_FOUND)?;
-        let comparison = self.git.compare(pull.base_sha, pull.head_sha)?.context("the branches share no history")?;
-        Ok(PullView { repo: self, issue, pull, comparison, mergeable: None })
+    /// The way in to a pull request's files, commits and reviews.
+    pub(crate) fn read_pull(&self, actor: &Actor, number: u64) -> Outcome<PullRef<'_>> {
+        actor.require(self, READ)?;
+        self.find_pull(number)
     }
 
-    pub(super) fn check_no_open_pull(&self, base: &str, head: &str) -> Outcome<()> {
-        let mut open =
-            self.issues.iter().filter(|issue| issue.state() == State::Open).filter_map(|issue| issue.pull.as_ref());
-        if open.any(|pull| pull.base == base && pull.head == head) {
-            let message = format!("A pull request already exists for {}:{head}.", self.owner.login);
-            return Err(Violation::custom(RESOURCE, message).into());
-        }
-        Ok(())
+    pub(super) fn find_pull(&self, number: u64) -> Outcome<PullRef<'_>> {
+        let issue = &self.issues[self.position(number)?];
+        Ok(PullRef { repo: self, issue, pull: issue.pull.as_deref().ok_or(Refusal::NOT_FOUND)? })
+    }
+
+    pub(super) fn pull_mut(&mut self, number: u64) -> Outcome<&mut Pull> {
+        let position = self.position(number)?;
+        self.issues[position].pull.as_deref_mut().ok_or(Refusal::NOT_FOUND)
+    }
+
+    pub(super) fn all_pulls(&self) -> impl Iterator<Item = PullRef<'_>> {
+        self.issues.iter().filter_map(|issue| Some(PullRef { repo: self, issue, pull: issue.pull.as_deref()? }))
+    }
+
+    pub(super) fn open_pulls(&self) -> impl Iterator<Item = PullRef<'_>> {
+        self.all_pulls().filter(|found| found.issue.state() == State::Open)
+    }
+
+    pub(super) fn has_open_pull(&self, base: &str, head: &str) -> bool {
+        self.open_pulls().any(|open| open.pull.base == base && open.pull.head == head)
     }
 
     /// The branch that `name` means here. There are no forks, so another owner's is unknown.
-    fn resolve_branch<'a>(&self, name: &'a str) -> Option<(&'a str, Sha)> {
+    pub(super) fn resolve_branch<'a>(&self, name: &'a str) -> Option<(&'a str, Sha)> {
         let branch = match name.split_once(':') {
             Some((owner, branch)) => self.owner.is(owner).then_some(branch)?,
             None => name,
@@ -87,7 +142,10 @@ impl Repo {
                     ));
                 }
             };
-        self.check_no_open_pull(base, head)?;
+        if self.has_open_pull(base, head) {
+            let message = format!("A pull request already exists for {}:{head}.", self.owner.login);
+            return Err(Violation::custom(RESOURCE, message).into());
+        }
         let cause = match self.git.compare(base_sha, head_sha)? {
             None => format!("The {head} branch has no history in common with {base}"),
             Some(Comparison { commits: 0, .. }) => format!("No commits between {base} and {head}"),
@@ -99,6 +157,10 @@ impl Repo {
                     base_sha,
                     head_sha,
                     draft: new.draft,
+                    merge: None,
+                    requested_reviewers: Vec::new(),
+                    reviews: Vec::new(),
+                    comments: Vec::new(),
                 });
             }
         };
@@ -116,8 +178,16 @@ impl Repo {
 }
 
 impl GitHub {
+    /// Marks the pull request as updated, and lends it for the change.
+    pub(super) fn edit_pull(&mut self, caller: &Caller, repo: RepoKey, number: u64) -> Outcome<&mut Pull> {
+        let position = self[repo].position(number)?;
+        let issue = &mut self.repos[repo.0].issues[position];
+        issue.touch(self.ids.next(), caller.now);
+        issue.pull.as_deref_mut().ok_or(Refusal::NOT_FOUND)
+    }
+
     pub(crate) fn create_pull(&mut self, caller: &mut Caller, repo: RepoKey, new: NewPull) -> Outcome<PullView<'_>> {
-        caller.actor.require(&self[repo], Need::write(&["pull_requests"]))?;
+        caller.actor.require(&self[repo], WRITE)?;
         if caller.actor.require(&self[repo], Need::read(&["contents"])).is_err() {
             return Err(Violation::custom(RESOURCE, "not all refs are readable").into());
         }
@@ -136,6 +206,6 @@ impl GitHub {
         issue.pull = Some(Box::new(pull));
         issue.touch(self.ids.next(), caller.now);
         repo.git.set_reference(&format!("refs/pull/{}/head", issue.number), head_sha)?;
-        repo.view_pull(position)
+        repo.find_pull(repo.issues[position].number)?.view()
     }
 }

@@ -22,8 +22,15 @@ pub(crate) enum Refusal {
     /// "Validation Failed", with an object for each broken rule.
     Invalid(Vec<Violation>),
     /// "Unprocessable Entity", with a sentence for each broken rule.
-    #[expect(dead_code, reason = "only reviews are refused in this shape")]
     Rejected(Vec<String>),
+    /// "Validation Failed", with one sentence in place of the list.
+    InvalidRecord(&'static str),
+    /// The resource's state does not allow it.
+    NotAllowed(String),
+    /// The client's picture of the resource is out of date.
+    Conflict(String),
+    /// "Not Found" in words that name what is missing.
+    Missing(String),
     /// GitHub has this and the stub does not.
     Unmodelled(String),
     /// The stub itself failed.
@@ -34,6 +41,14 @@ impl Refusal {
     pub(crate) const NOT_FOUND: Self = Self::NotFound("Not Found");
     pub(super) const BAD_CREDENTIALS: Self = Self::Unauthenticated("Bad credentials");
     pub(super) const ANONYMOUS: Self = Self::Unauthenticated("Requires authentication");
+
+    pub(super) fn unprocessable(message: impl Into<String>) -> Self {
+        Self::Unprocessable(message.into())
+    }
+
+    pub(super) fn rejected(cause: impl Into<String>) -> Self {
+        Self::Rejected(vec![cause.into()])
+    }
 }
 
 impl From<anyhow::Error> for Refusal {

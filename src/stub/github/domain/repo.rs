@@ -22,6 +22,7 @@ pub(crate) struct Repo {
     pub private: bool,
     pub default_branch: String,
     pub(super) git: Git,
+    pub(super) code: super::code::Reports,
     pub(super) first_number: u64,
     /// Issues and pull requests, numbered from `first_number` without gaps.
     pub(super) issues: Vec<Issue>,

@@ -52,6 +52,7 @@ impl GitHub {
             private: declared.private,
             default_branch: declared.default_branch.clone(),
             git: seed_git(declared, &git_root.join(format!("{full_name}.git")))?,
+            code: Default::default(),
             first_number: declared.first_number.into(),
             issues: Vec::with_capacity(declared.issue.len()),
             labels: IndexMap::new(),

@@ -74,9 +74,14 @@ impl<'a, 'w> Call<'a, 'w> {
 
     /// The body, once it has passed the contract.
     pub(super) fn body<T: DeserializeOwned>(&mut self) -> Outcome<T> {
+        self.body_from(self.request.json.as_ref())
+    }
+
+    /// Like `body`, for a `json` that a handler has amended where GitHub is more lenient than its contract.
+    pub(super) fn body_from<T: DeserializeOwned>(&mut self, json: Option<&Value>) -> Outcome<T> {
         let schema = self.rules.body.as_ref().ok_or_else(|| anyhow::anyhow!("the operation takes no body"))?;
         let absent = if schema.requires_keys() { Value::Null } else { json!({}) };
-        let body = match &self.request.json {
+        let body = match json {
             None if !self.request.body.trim_ascii().is_empty() => {
                 return Err(Refusal::Malformed("Problems parsing JSON", None));
             }

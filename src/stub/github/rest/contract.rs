@@ -57,7 +57,7 @@ pub(super) fn is_undocumented(method: &str, path: &str) -> bool {
     let parts: Vec<&str> = path.split('/').skip(1).collect();
     match (method, parts.as_slice()) {
         (_, ["organizations" | "user", id, ..]) if id.parse::<u64>().is_ok() => true,
-        ("OPTIONS", _) | ("GET", ["repos", _, _, "git", "refs", ..] | ["repos", _, _, "contents", ..]) => true,
+        ("OPTIONS", _) => true,
         _ => false,
     }
 }

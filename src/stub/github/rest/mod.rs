@@ -4,6 +4,7 @@ mod accounts;
 mod apps;
 mod assignees;
 mod call;
+mod code;
 mod comments;
 mod conditional;
 mod contract;
@@ -93,7 +94,7 @@ fn handler(operation: &str) -> Option<Handler> {
         "users/get-authenticated" => accounts::get_own,
         "users/get-by-id" => accounts::get_by_id,
         "users/get-by-username" => accounts::get_by_login,
-        _ => return None,
+        _ => return code::handler(operation),
     })
 }
 
@@ -137,7 +138,8 @@ fn dispatch(
     canned: Option<Reply>,
 ) -> Outcome<Reply> {
     let method = if request.method == "HEAD" { "GET" } else { &request.method };
-    let Some((route, parameters)) = contract::find(method, path) else {
+    let Some((route, parameters)) = contract::find(method, path).or_else(|| code::find_undocumented(method, path))
+    else {
         let is_real = contract::is_undocumented(method, path);
         return if is_real {
             canned.ok_or_else(|| Refusal::Unmodelled(format!("{method} {path}")))
@@ -157,6 +159,7 @@ fn dispatch(
 /// These media types change the answer, so plain JSON in their place would be a false success.
 fn check_media_type(request: &Request, operation: &str) -> Outcome<()> {
     let formats: &[&str] = match operation.split_once('/') {
+        Some(("pulls", "get")) => &["patch", "html", "text", "full"],
         Some(("pulls", _)) => &["diff", "patch", "html", "text", "full"],
         Some(("issues", _)) => &["html", "text", "full"],
         _ => &[],

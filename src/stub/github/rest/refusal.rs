@@ -16,6 +16,12 @@ impl From<Refusal> for Reply {
                     .with_header("x-accepted-github-permissions", accepted.join("; "))
             }
             Refusal::NotFound(message) => error(404, message, None),
+            Refusal::Missing(message) => error(404, &message, None),
+            Refusal::NotAllowed(message) => error(405, &message, None),
+            Refusal::Conflict(message) => error(409, &message, None),
+            Refusal::InvalidRecord(cause) => {
+                error(422, "Validation Failed", Some(format!("Validation failed: {cause}").into()))
+            }
             Refusal::Unprocessable(message) => error(422, &message, None),
             Refusal::Invalid(violations) => error(422, "Validation Failed", Some(json!(violations))),
             Refusal::Rejected(causes) => error(422, "Unprocessable Entity", Some(json!(causes))),

@@ -113,6 +113,8 @@ fn flag(key: &str, value: &str) -> Option<fn(&Repo, &Issue) -> bool> {
         ("is", "private") => |repo, _| repo.private,
         ("is", "draft") | ("draft", "true") => |_, issue| issue.pull.as_ref().is_some_and(|pull| pull.draft),
         ("draft", "false") => |_, issue| issue.pull.as_ref().is_some_and(|pull| !pull.draft),
+        ("is", "merged") => |_, issue| issue.pull.as_ref().is_some_and(|pull| pull.merge.is_some()),
+        ("is", "unmerged") => |_, issue| issue.pull.as_ref().is_some_and(|pull| pull.merge.is_none()),
         ("reason", "completed") => |_, issue| issue.state_reason == Some(StateReason::Completed),
         ("reason", "not planned" | "not-planned") => |_, issue| issue.state_reason == Some(StateReason::NotPlanned),
         ("no", "label") => |_, issue| issue.labels.is_empty(),

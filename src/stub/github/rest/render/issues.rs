@@ -67,7 +67,7 @@ impl Site {
                 "html_url": page,
                 "diff_url": format!("{page}.diff"),
                 "patch_url": format!("{page}.patch"),
-                "merged_at": null,
+                "merged_at": pull.merge.as_ref().map(|merge| merge.at.to_string()),
             });
         }
         merged(merged(self.conversation(repo, issue), fields), links(&url, &ISSUE_LINKS))
@@ -115,7 +115,7 @@ impl Site {
     }
 }
 
-fn association(repo: &Repo, account: &Account) -> &'static str {
+pub(super) fn association(repo: &Repo, account: &Account) -> &'static str {
     match account.role() {
         _ if account.id == repo.owner.id => "OWNER",
         Role::None => "NONE",

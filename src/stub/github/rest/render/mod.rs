@@ -1,6 +1,7 @@
 //! Domain objects as the JSON that GitHub sends.
 
 mod accounts;
+mod code;
 mod events;
 mod issues;
 mod pulls;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Site, merged, node_id};
-use crate::stub::github::domain::{Issue, PullView, Repo};
+use crate::stub::github::domain::{Actor, Issue, PullView, Repo, code::PullRef};
 
 impl Site {
     pub(super) fn pull_url(&self, repo: &Repo, issue: &Issue) -> String {
@@ -11,7 +11,34 @@ impl Site {
     }
 
     pub(crate) fn pull(&self, view: &PullView) -> Value {
-        let &PullView { repo, issue, pull, comparison, mergeable } = view;
+        let &PullView { of, comparison, mergeable } = view;
+        let fields = json!({
+            "commits": comparison.commits,
+            "additions": comparison.additions,
+            "deletions": comparison.deletions,
+            "changed_files": comparison.changed_files,
+            "mergeable": mergeable,
+            "mergeable_state": match mergeable {
+                None => "unknown",
+                Some(true) => "clean",
+                Some(false) => "dirty",
+            },
+            "merged": of.pull.merge.is_some(),
+            "merged_by": of.pull.merge.as_ref().map(|merge| self.account(&merge.by)),
+            "comments": of.issue.comments.len(),
+            "review_comments": of.comments(&Actor::Anonymous).len(),
+            "maintainer_can_modify": false,
+        });
+        merged(self.listed_pull(of), fields)
+    }
+
+    pub(crate) fn requested_reviewers(&self, of: PullRef) -> Value {
+        of.pull.requested_reviewers.iter().map(|account| self.account(account)).collect()
+    }
+
+    /// The form in lists, which has no counts and says nothing about mergeability.
+    pub(crate) fn listed_pull(&self, of: PullRef) -> Value {
+        let PullRef { repo, issue, pull } = of;
         let (url, page) = (self.pull_url(repo, issue), self.issue_page(repo, issue));
         let rendered_repo = self.repo(repo);
         let end = |branch: &str, sha: String| {
@@ -32,18 +59,11 @@ impl Site {
             "head": end(&pull.head, pull.head_sha.to_string()),
             "base": end(&pull.base, pull.base_sha.to_string()),
             "draft": pull.draft,
-            "commits": comparison.commits,
-            "additions": comparison.additions,
-            "deletions": comparison.deletions,
-            "changed_files": comparison.changed_files,
-            "mergeable": mergeable,
-            "mergeable_state": match mergeable {
-                None => "unknown",
-                Some(true) => "clean",
-                Some(false) => "dirty",
-            },
-            "merged": false, "merged_at": null, "merged_by": null, "merge_commit_sha": null, "auto_merge": null,
-            "requested_reviewers": [], "requested_teams": [], "review_comments": 0, "maintainer_can_modify": false,
+            "merged_at": pull.merge.as_ref().map(|merge| merge.at.to_string()),
+            "merge_commit_sha": pull.merge.as_ref().map(|merge| merge.sha),
+            "auto_merge": null,
+            "requested_reviewers": self.requested_reviewers(of),
+            "requested_teams": [],
             "_links": { "self": { "href": url }, "html": { "href": page } },
         });
         let (repo_url, issue_url) = (self.repo_url(repo), self.issue_url(repo, issue));
@@ -58,6 +78,10 @@ impl Site {
             fields["_links"][name] = json!({ "href": target });
             fields[format!("{name}_url")] = target.into();
         }
-        merged(self.conversation(repo, issue), fields)
+        let mut conversation = self.conversation(repo, issue);
+        if let Some(shared) = conversation.as_object_mut() {
+            shared.shift_remove("comments");
+        }
+        merged(conversation, fields)
     }
 }

@@ -1,0 +1,52 @@
+//! Keywords such as "fixes #1", which close an issue when a pull request merges.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{
+    super::{Caller, GitHub, Outcome, RepoKey, State},
+    PullRef, Sha,
+};
+
+static MENTION: LazyLock<Regex> = LazyLock::new(|| {
+    // Code and HTML comments come first, so that a keyword inside one is consumed without a capture.
+    let pattern = r"(?isx) ```.*?``` | `[^`\n]*` | <!--.*?-->
+        | \b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?[\ \t]+
+          (?:(?:https://[^/\s]+/)?(?<owner>[a-z0-9-]+)/(?<name>[a-z0-9._-]+)(?:\#|/issues/)|\#|gh-)(?<number>[0-9]+)\b";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+impl GitHub {
+    /// Only a merge into the default branch closes anything. The commits that it brought count too.
+    pub(super) fn close_fixed_issues(
+        &mut self,
+        caller: &Caller,
+        home: RepoKey,
+        number: u64,
+        merged: Sha,
+    ) -> Outcome<()> {
+        let PullRef { repo, issue, pull } = self[home].find_pull(number)?;
+        if pull.base != repo.default_branch {
+            return Ok(());
+        }
+        let messages = repo.git.commits_between(pull.base_sha, merged)?.into_iter().map(|commit| commit.message);
+        let texts: Vec<_> = messages.chain(issue.body.clone()).collect();
+        for mention in texts.iter().flat_map(|text| MENTION.captures_iter(text)) {
+            let Some(number) = mention.name("number").and_then(|digits| digits.as_str().parse().ok()) else { continue };
+            let repo = match mention.name("owner").zip(mention.name("name")) {
+                None => Some(home),
+                Some((owner, name)) => self.find_repo(&caller.actor, owner.as_str(), name.as_str()).ok(),
+            };
+            let Some(repo) = repo.filter(|&repo| caller.actor.require_push(&self[repo], super::WRITE_CONTENTS).is_ok())
+            else {
+                continue;
+            };
+            let target = self[repo].position(number).map(|position| &self[repo].issues[position]);
+            if target.is_ok_and(|issue| issue.pull.is_none() && issue.state() == State::Open) {
+                self.close_number(caller, repo, number)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,148 @@
+//! How a pull request changes after it is opened: by an edit, or because its branches move.
+
+use super::{
+    super::{
+        Caller, GitHub, IssueChange, Outcome, Pull, PullView, Refusal, Repo, RepoKey, State, StateReason, Violation,
+        pulls::{RESOURCE, WRITE},
+    },
+    PullRef, Sha,
+};
+
+/// `None` leaves a field as it is.
+pub(crate) struct PullChange {
+    pub title: Option<String>,
+    /// An empty body clears it.
+    pub body: Option<String>,
+    pub state: Option<State>,
+    pub base: Option<String>,
+}
+
+/// What its branches mean for an open pull request.
+enum Fate {
+    Unchanged,
+    Moved {
+        base: Sha,
+        head: Sha,
+    },
+    /// Its commits reached the base by some other way.
+    Landed(Sha),
+    /// A branch is gone, or there is nothing left to merge.
+    Void,
+}
+
+impl Repo {
+    pub(in super::super) fn check_reopen(&self, pull: &Pull) -> Outcome<()> {
+        let Pull { base, head, .. } = pull;
+        let cause = match (self.git.branch(base), self.git.branch(head)) {
+            _ if pull.merge.is_some() => "The pull request cannot be reopened.".to_owned(),
+            (None, _) => format!("The {base} branch has been deleted."),
+            (_, None) => format!("The {head} branch has been deleted."),
+            (_, Some(tip)) if !self.git.reaches(tip, pull.head_sha)? => {
+                format!("The {head} branch was force-pushed or recreated.")
+            }
+            _ if self.has_open_pull(base, head) => {
+                format!("There is already an open pull request from {head} to {base}.")
+            }
+            (Some(onto), Some(tip)) if !self.adds_commits(onto, tip)? => "These commits are already merged.".to_owned(),
+            _ => return Ok(()),
+        };
+        Err(Violation::new(RESOURCE, "custom", "state").message(format!("state cannot be changed. {cause}")).into())
+    }
+
+    fn adds_commits(&self, base: Sha, head: Sha) -> Outcome<bool> {
+        Ok(self.git.merge_base(base, head)?.is_some_and(|fork| fork != head))
+    }
+
+    fn check_new_base(&self, pull: &Pull, name: &str) -> Outcome<(String, Sha)> {
+        let head = &pull.head;
+        let cause = match self.resolve_branch(name) {
+            None => format!("Proposed base branch '{name}' was not found"),
+            Some((base, _)) if base != pull.base && self.has_open_pull(base, head) => {
+                format!("A pull request already exists for base branch '{base}' and head branch '{head}'")
+            }
+            Some((base, tip)) if self.adds_commits(tip, pull.head_sha)? => return Ok((base.to_owned(), tip)),
+            Some((base, _)) => {
+                format!("There are no new commits between base branch '{base}' and head branch '{head}'")
+            }
+        };
+        Err(invalid_base(cause))
+    }
+
+    fn fate(&self, pull: &Pull) -> Outcome<Fate> {
+        Ok(match self.git.branch(&pull.base).zip(self.git.branch(&pull.head)) {
+            Some(tips) if tips == (pull.base_sha, pull.head_sha) => Fate::Unchanged,
+            Some((base, head)) if self.adds_commits(base, head)? => Fate::Moved { base, head },
+            Some((base, _)) if self.git.reaches(base, pull.head_sha)? => Fate::Landed(base),
+            _ => Fate::Void,
+        })
+    }
+}
+
+impl GitHub {
+    pub(crate) fn update_pull(
+        &mut self,
+        caller: &mut Caller,
+        repo: RepoKey,
+        number: u64,
+        change: PullChange,
+    ) -> Outcome<PullView<'_>> {
+        caller.actor.require(&self[repo], WRITE)?;
+        let PullRef { issue, pull, .. } = self[repo].find_pull(number)?;
+        let PullChange { title, body, state, base } = change;
+        if title.as_ref().is_some_and(|title| title.trim().is_empty()) {
+            return Err(Violation::new(RESOURCE, "missing_field", "title").into());
+        }
+        let base = base.filter(|base| *base != pull.base);
+        let too_late = base.is_some() && (issue.state() == State::Closed || state == Some(State::Closed));
+        if too_late {
+            // GitHub closes first, and so keeps that part of a request which it then refuses.
+            if state == Some(State::Closed) {
+                self.update_issue(caller, repo, number, IssueChange { state, ..IssueChange::default() })?;
+            }
+            return Err(invalid_base("Cannot change the base branch of a closed pull request."));
+        }
+        let base = base.map(|name| self[repo].check_new_base(pull, &name)).transpose()?;
+        self.update_issue(caller, repo, number, IssueChange { title, body, state, ..IssueChange::default() })?;
+        if let Some(base) = base {
+            let pull = self.edit_pull(caller, repo, number)?;
+            (pull.base, pull.base_sha) = base;
+            self.relocate_comments(repo, number)?;
+        }
+        self[repo].find_pull(number)?.view()
+    }
+
+    /// Brings every open pull request in line with its branches. Whatever moves a branch calls this.
+    pub(in super::super) fn follow_branches(&mut self, caller: &Caller, repo: RepoKey) -> Outcome<()> {
+        let open: Vec<_> = self[repo].open_pulls().map(|open| open.issue.number).collect();
+        for number in open {
+            match self[repo].fate(self[repo].find_pull(number)?.pull)? {
+                Fate::Unchanged => {}
+                Fate::Moved { base, head } => {
+                    if head != self[repo].find_pull(number)?.pull.head_sha {
+                        self.edit_pull(caller, repo, number)?.head_sha = head;
+                        self[repo].git.set_reference(&format!("refs/pull/{number}/head"), head)?;
+                    }
+                    // A base that moves is no update of the pull request.
+                    self[repo].pull_mut(number)?.base_sha = base;
+                    self.relocate_comments(repo, number)?;
+                }
+                Fate::Landed(sha) => self.mark_merged(caller, repo, number, sha)?,
+                Fate::Void => self.close_number(caller, repo, number)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Closes an issue or pull request as a side effect, for which the caller needs no permission.
+    pub(super) fn close_number(&mut self, caller: &Caller, repo: RepoKey, number: u64) -> Outcome<()> {
+        let position = self[repo].position(number)?;
+        let issue = &mut self.repos[repo.0].issues[position];
+        issue.close(caller.actor.author()?, StateReason::Completed, caller.now);
+        issue.touch(self.ids.next(), caller.now);
+        Ok(())
+    }
+}
+
+fn invalid_base(cause: impl Into<String>) -> Refusal {
+    Violation::new(RESOURCE, "invalid", "base").message(cause).into()
+}

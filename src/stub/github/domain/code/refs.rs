@@ -1,0 +1,133 @@
+//! Branches, tags and other references.
+
+use super::{
+    super::{Actor, Caller, GitHub, Outcome, Refusal, Repo, RepoKey, git::is_reference_name},
+    Commit, Kind, READ_CONTENTS, Sha, WRITE_CONTENTS,
+};
+
+const BRANCHES: &str = "refs/heads/";
+
+pub(crate) struct Reference {
+    /// In full, from `refs/`.
+    pub name: String,
+    pub sha: Sha,
+    pub kind: Kind,
+}
+
+impl Reference {
+    pub(crate) fn branch_name(&self) -> &str {
+        self.name.strip_prefix(BRANCHES).unwrap_or(&self.name)
+    }
+}
+
+impl Repo {
+    pub(crate) fn reference(&self, actor: &Actor, name: &str) -> Outcome<Reference> {
+        actor.require(self, READ_CONTENTS)?;
+        self.describe_reference(name, self.git.reference(name).ok_or(Refusal::NOT_FOUND)?)
+    }
+
+    pub(crate) fn references(&self, actor: &Actor, prefix: &str) -> Outcome<Vec<Reference>> {
+        actor.require(self, READ_CONTENTS)?;
+        self.git.references(prefix)?.iter().map(|(name, &sha)| self.describe_reference(name, sha)).collect()
+    }
+
+    pub(crate) fn branches(&self, actor: &Actor) -> Outcome<Vec<Reference>> {
+        self.references(actor, BRANCHES)
+    }
+
+    pub(crate) fn branch_tip(&self, actor: &Actor, name: &str) -> Outcome<Commit> {
+        actor.require(self, READ_CONTENTS)?;
+        Ok(self.git.commit(self.git.branch(name).ok_or(Refusal::NotFound("Branch not found"))?)?)
+    }
+
+    fn describe_reference(&self, name: &str, sha: Sha) -> Outcome<Reference> {
+        let kind = self.git.kind(sha).ok_or_else(|| Refusal::unprocessable("Object does not exist"))?;
+        Ok(Reference { name: name.to_owned(), sha, kind })
+    }
+
+    fn proposed_reference(&self, name: &str, sha: &str) -> Outcome<Reference> {
+        check_not_hidden(name)?;
+        self.describe_reference(name, super::objects::full_sha("sha", sha)?)
+    }
+
+    fn existing_reference(&self, name: &str) -> Outcome<Sha> {
+        self.git.reference(name).ok_or_else(|| Refusal::unprocessable("Reference does not exist"))
+    }
+}
+
+impl GitHub {
+    pub(crate) fn create_reference(
+        &mut self,
+        caller: &Caller,
+        repo: RepoKey,
+        name: &str,
+        sha: &str,
+    ) -> Outcome<Reference> {
+        let repo = &self[repo];
+        caller.actor.require_push(repo, WRITE_CONTENTS)?;
+        check_name(name)?;
+        let new = repo.proposed_reference(name, sha)?;
+        if repo.git.reference(name).is_some() {
+            return Err(Refusal::unprocessable("Reference already exists"));
+        }
+        // Git refuses a name that is too long, or that is a folder of another or has one as its folder.
+        if (name.starts_with(BRANCHES) && new.kind != Kind::Commit) || repo.git.set_reference(name, new.sha).is_err() {
+            return Err(Refusal::unprocessable("Reference update failed"));
+        }
+        Ok(new)
+    }
+
+    pub(crate) fn update_reference(
+        &mut self,
+        caller: &Caller,
+        repo: RepoKey,
+        name: &str,
+        sha: &str,
+        force: bool,
+    ) -> Outcome<Reference> {
+        caller.actor.require_push(&self[repo], WRITE_CONTENTS)?;
+        let (old, new) = (self[repo].existing_reference(name)?, self[repo].proposed_reference(name, sha)?);
+        if new.kind != Kind::Commit {
+            return Err(Refusal::unprocessable("Object is not a commit"));
+        }
+        let git = &self[repo].git;
+        if !(force || (git.kind(old) == Some(Kind::Commit) && git.reaches(new.sha, old)?)) {
+            return Err(Refusal::unprocessable("Update is not a fast forward"));
+        }
+        git.set_reference(name, new.sha)?;
+        self.follow_branches(caller, repo)?;
+        Ok(new)
+    }
+
+    pub(crate) fn delete_reference(&mut self, caller: &Caller, repo: RepoKey, name: &str) -> Outcome<()> {
+        caller.actor.require_push(&self[repo], WRITE_CONTENTS)?;
+        self[repo].existing_reference(name)?;
+        check_not_hidden(name)?;
+        if name.strip_prefix(BRANCHES) == Some(&self[repo].default_branch) {
+            return Err(Refusal::unprocessable("Cannot delete the default branch"));
+        }
+        self[repo].git.delete_reference(name)?;
+        self.follow_branches(caller, repo)
+    }
+
+    pub(super) fn move_branch(&mut self, caller: &Caller, repo: RepoKey, branch: &str, to: Sha) -> Outcome<()> {
+        self[repo].git.set_reference(&format!("{BRANCHES}{branch}"), to)?;
+        self.follow_branches(caller, repo)
+    }
+}
+
+fn check_name(name: &str) -> Outcome<()> {
+    Err(if name.split('/').count() < 3 && name.starts_with("refs/") {
+        Refusal::unprocessable("Reference name must contain at least three slash-separated components.")
+    } else if !name.starts_with("refs/") {
+        Refusal::unprocessable("Reference name must start with 'refs/'.")
+    } else if !is_reference_name(name) {
+        Refusal::Unprocessable(format!("{name} is not a valid ref name."))
+    } else {
+        return Ok(());
+    })
+}
+
+fn check_not_hidden(name: &str) -> Outcome<()> {
+    if name.starts_with("refs/pull/") { Err(Refusal::unprocessable("refs/pull/* is read-only.")) } else { Ok(()) }
+}

@@ -1,0 +1,78 @@
+//! What changed between two commits.
+
+use anyhow::Result;
+use git2::{Delta, DiffFile, DiffFindOptions, Patch};
+
+use super::{Git, Sha, text};
+
+/// What a head adds to a base.
+#[derive(Clone, Copy)]
+pub(crate) struct Comparison {
+    pub commits: usize,
+    pub changed_files: usize,
+    pub additions: usize,
+    pub deletions: usize,
+}
+
+pub(crate) struct FileChange {
+    pub path: String,
+    pub renamed_from: Option<String>,
+    pub status: &'static str,
+    /// The new blob, or the one that was removed.
+    pub sha: Sha,
+    pub additions: usize,
+    pub deletions: usize,
+    /// This file's part of `git diff`.
+    pub diff: String,
+}
+
+impl FileChange {
+    /// The hunks without the file's header. A binary or merely renamed file has none.
+    pub(crate) fn patch(&self) -> Option<&str> {
+        let hunks = &self.diff[self.diff.find("\n@@ ")? + 1..];
+        Some(hunks.strip_suffix('\n').unwrap_or(hunks))
+    }
+}
+
+impl Git {
+    /// Without `old`, everything is new.
+    pub(crate) fn changes(&self, old: Option<Sha>, new: Sha) -> Result<Vec<FileChange>> {
+        let old = old.map(|sha| self.tree(sha)).transpose()?;
+        let mut diff = self.0.diff_tree_to_tree(old.as_ref(), Some(&self.tree(new)?), None)?;
+        diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
+        let path = |file: DiffFile<'_>| text(file.path_bytes().unwrap_or_default());
+        let mut changes = Vec::new();
+        for (index, delta) in diff.deltas().enumerate() {
+            let Some(mut patch) = Patch::from_diff(&diff, index)? else { continue };
+            let (_, additions, deletions) = patch.line_stats()?;
+            let (status, file) = match delta.status() {
+                Delta::Added => ("added", delta.new_file()),
+                Delta::Deleted => ("removed", delta.old_file()),
+                Delta::Renamed => ("renamed", delta.new_file()),
+                _ => ("modified", delta.new_file()),
+            };
+            changes.push(FileChange {
+                sha: Sha(file.id()),
+                path: path(file),
+                renamed_from: (delta.status() == Delta::Renamed).then(|| path(delta.old_file())),
+                status,
+                additions,
+                deletions,
+                diff: text(&patch.to_buf()?),
+            });
+        }
+        Ok(changes)
+    }
+
+    /// The changes since the merge base, or `None` if the two share no history.
+    pub(crate) fn compare(&self, base: Sha, head: Sha) -> Result<Option<Comparison>> {
+        let Some(fork) = self.merge_base(base, head)? else { return Ok(None) };
+        let files = self.changes(Some(fork), head)?;
+        Ok(Some(Comparison {
+            commits: self.0.graph_ahead_behind(head.0, base.0)?.0,
+            changed_files: files.len(),
+            additions: files.iter().map(|file| file.additions).sum(),
+            deletions: files.iter().map(|file| file.deletions).sum(),
+        }))
+    }
+}
