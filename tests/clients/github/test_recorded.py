@@ -42,9 +42,19 @@ def replay(folder):
             state_is_lost = method != "get"
             yield "unmodelled"
         else:
-            yield "same status" if status == exchange["status"] else f"{method} {path}: {status}, not {exchange['status']}"
+            yield (
+                "same status"
+                if status == exchange["status"]
+                else f"{method} {path}: {status}, not {exchange['status']}"
+            )
 
 
 def test_every_exchange_within_our_coverage_gives_the_recorded_status():
     outcomes = Counter(outcome for folder in sorted(SCENARIOS.iterdir()) for outcome in replay(folder))
-    assert outcomes == {}
+    assert outcomes == {
+        "same status": 30,
+        "unmodelled": 15,
+        "after an unmodelled write": 13,
+        "since removed from GitHub": 9,
+        "on another host": 4,
+    }
