@@ -7,6 +7,14 @@ use reqwest::{Certificate, Client, ClientBuilder};
 
 const USER_AGENT: &str = concat!("forge-e2e-stack/", env!("CARGO_PKG_VERSION"));
 
+/// A client that trusts `ca` if there is one, and otherwise the system's roots.
+pub(super) fn trusting(ca: Option<&Path>, configure: impl Fn(ClientBuilder) -> ClientBuilder) -> Result<Client> {
+    match ca {
+        Some(ca) => trusting_only(ca, configure),
+        None => trusting_system(configure),
+    }
+}
+
 /// A client that trusts the PEM bundle at `ca` and nothing else.
 pub(super) fn trusting_only(ca: &Path, configure: impl Fn(ClientBuilder) -> ClientBuilder) -> Result<Client> {
     let path = ca.display();

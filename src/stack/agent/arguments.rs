@@ -11,7 +11,7 @@ const NOT_BLANK: &str = r"\S";
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct InRepo<T> {
-    /// The repository, as owner/name.
+    /// The repository, as owner/name, or a Linear team's key.
     #[schemars(pattern(NOT_BLANK))]
     repo: String,
     #[serde(flatten)]

@@ -1,7 +1,11 @@
 //! What the forge service asks of a forge, whichever one it is.
 
+mod gate;
 pub(crate) mod github;
+pub(crate) mod linear;
 mod pull;
+#[cfg(test)]
+mod scripted;
 
 use std::str::FromStr;
 use std::time::Duration;
@@ -40,6 +44,8 @@ pub(crate) enum Error {
     NotFound(String),
     #[error("the forge's rate limit is reached")]
     RateLimited { retry_after: Option<Duration> },
+    #[error("{0}")]
+    Unsupported(&'static str),
     #[error(transparent)]
     Other(#[from] anyhow::Error),
 }

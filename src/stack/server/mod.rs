@@ -60,10 +60,11 @@ struct Server {
 }
 
 pub(super) async fn run(args: Args) -> Result<()> {
-    let settings = Settings::resolve(&args.settings, &|name| std::env::var(name).ok())?;
+    let mut settings = Settings::resolve(&args.settings, &|name| std::env::var(name).ok())?;
     if let Some(warning) = settings.warning {
         eprintln!("warning: {warning}");
     }
+    settings.connect_linear().await?;
     let identity = Identity::from_pem(read("--tls-cert", &args.tls_cert)?, read("--tls-key", &args.tls_key)?);
     let hub = tonic::transport::Server::builder()
         .tls_config(ServerTlsConfig::new().identity(identity))

@@ -10,9 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::app::{App, TokenSource};
-use super::gate::Gate;
 use super::{Host, refusal};
 use crate::stack::http;
+use crate::stack::provider::gate::{Gate, Quota, Signal};
 use crate::stack::provider::{Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -31,11 +31,8 @@ struct Reply<T> {
 
 impl Client {
     pub(super) fn new(host: &Host, app: App, ca: Option<&Path>) -> anyhow::Result<Self> {
-        let http = match ca {
-            Some(ca) => http::trusting_only(ca, configure)?,
-            None => http::trusting_system(configure)?,
-        };
-        Ok(Self { http, tokens: TokenSource::new(host, app), gate: Gate::default() })
+        let http = http::trusting(ca, configure)?;
+        Ok(Self { http, tokens: TokenSource::new(host, app), gate: Gate::new(Quota::GITHUB) })
     }
 
     pub(super) async fn get<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
@@ -75,7 +72,12 @@ impl Client {
         let response = request.bearer_auth(&token).send().await.context("cannot reach GitHub")?;
         let status = response.status();
         let has_next = has_next(response.headers());
-        let closed_for = self.gate.observe(status, response.headers(), SystemTime::now());
+        let signal = match status {
+            StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS => Signal::MaybeLimited,
+            _ if status.is_success() => Signal::Success,
+            _ => Signal::Unrelated,
+        };
+        let closed_for = self.gate.observe(signal, response.headers(), SystemTime::now());
         let body = response.bytes().await.context("cannot read GitHub's reply")?;
         if status.is_success() {
             let body = serde_json::from_slice(&body).context("cannot decode GitHub's reply")?;

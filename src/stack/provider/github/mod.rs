@@ -4,7 +4,6 @@ mod address;
 mod app;
 mod checks;
 mod client;
-mod gate;
 mod refusal;
 #[cfg(test)]
 mod scripted;

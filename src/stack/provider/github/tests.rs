@@ -6,8 +6,9 @@ use hyper::Response;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::scripted::{play, reply};
+use super::scripted::play;
 use super::*;
+use crate::stack::provider::scripted::reply;
 
 fn ok(body: Value) -> Response<String> {
     reply(200, &[], body)

@@ -44,6 +44,7 @@ impl From<provider::Error> for CallError {
             provider::Error::RateLimited { retry_after } => {
                 Self { retry_after, ..Self::new(ErrorCode::ResourceExhausted, error.to_string()) }
             }
+            provider::Error::Unsupported(message) => Self::new(ErrorCode::Unimplemented, message),
             provider::Error::Other(cause) => Self::new(ErrorCode::Internal, format!("{cause:#}")),
         }
     }

@@ -19,21 +19,27 @@ pub(crate) struct Registry {
 pub(super) struct Target {
     pub(super) provider: Provider,
     pub(super) host: String,
-    role: Role,
+    /// `None` serves every role.
+    role: Option<Role>,
     pub(super) client: Box<dyn Forge>,
 }
 
 impl Registry {
     /// The first host added for a provider is its default.
     pub(crate) fn add(&mut self, provider: Provider, host: &str, role: Role, client: impl Forge + 'static) {
-        self.targets.push(Target { provider, host: host.to_owned(), role, client: Box::new(client) });
+        self.targets.push(Target { provider, host: host.to_owned(), role: Some(role), client: Box::new(client) });
+    }
+
+    /// For a forge that has one identity.
+    pub(crate) fn add_for_every_role(&mut self, provider: Provider, host: &str, client: impl Forge + 'static) {
+        self.targets.push(Target { provider, host: host.to_owned(), role: None, client: Box::new(client) });
     }
 
     /// An empty `host` is the provider's default.
     pub(super) fn resolve(&self, provider: Provider, host: &str, role: Role) -> Result<&Target, CallError> {
         self.targets
             .iter()
-            .filter(|target| target.provider == provider && target.role == role)
+            .filter(|target| target.provider == provider && target.role.is_none_or(|own| own == role))
             .find(|target| host.is_empty() || target.host.eq_ignore_ascii_case(host))
             .ok_or_else(|| {
                 let place = if host.is_empty() { String::new() } else { format!(" at {host}") };

@@ -1,14 +1,19 @@
 //! The forge settings, from flags and `COMPASS_*` variables, and the gates that stop a boot.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use reqwest::Url;
 
 use super::forge::{Registry, Role};
 use super::secrets::Secrets;
 use crate::stack::proto::Provider;
 use crate::stack::provider::github::{App, GitHub, Host, Repo};
+use crate::stack::provider::linear::{self, Linear, OAuthApp};
 
 // Not clap's `env`, under which an empty flag would hide the variable.
 #[derive(Default, clap::Args)]
@@ -44,6 +49,18 @@ pub(super) struct Flags {
     /// The secret that holds the reviewer App's private key
     #[arg(long, value_name = "NAME")]
     forge_reviewer_app_key_secret: Option<String>,
+    /// The secret that holds the client id of Linear's OAuth application
+    #[arg(long, value_name = "NAME")]
+    forge_linear_client_id: Option<String>,
+    /// The secret that holds that application's client secret
+    #[arg(long, value_name = "NAME")]
+    forge_linear_client_secret: Option<String>,
+    /// Linear's GraphQL endpoint, if not the public one
+    #[arg(long, value_name = "URL")]
+    forge_linear_url: Option<String>,
+    /// Linear's OAuth token endpoint, if not the public one
+    #[arg(long, value_name = "URL")]
+    forge_linear_token_url: Option<String>,
     /// PEM bundle that the forge clients trust instead of the system's roots
     #[arg(long, value_name = "FILE")]
     forge_ca: Option<String>,
@@ -54,6 +71,8 @@ pub(super) struct Settings {
     pub(super) repos: Vec<String>,
     /// `None` turns the forge tools off.
     pub(super) registry: Option<Registry>,
+    /// Outside the registry until `connect_linear` has proved its credentials.
+    linear: Option<Linear>,
     pub(super) warning: Option<&'static str>,
 }
 
@@ -99,8 +118,41 @@ impl Settings {
             (None, Some(_)) => (None, Some("forge tools are off until --forge-app-id is set")),
             (None, None) => (None, None),
         };
-        Ok(Self { host, repos, registry, warning })
+
+        let url = setting("forge-linear-url", &flags.forge_linear_url).url(linear::API_URL)?;
+        let token_url = setting("forge-linear-token-url", &flags.forge_linear_token_url).url(linear::TOKEN_URL)?;
+        let id = setting("forge-linear-client-id", &flags.forge_linear_client_id);
+        let secret = setting("forge-linear-client-secret", &flags.forge_linear_client_secret);
+        let linear = oauth_app(&id, &secret, token_url, &secrets)?
+            .map(|app| Linear::new(url, app, ca.value.as_deref().map(Path::new)).with_context(|| ca.to_string()))
+            .transpose()?;
+        let half_set = (id.value.is_some() != secret.value.is_some())
+            .then_some("Linear is off until both --forge-linear-client-id and --forge-linear-client-secret are set");
+        Ok(Self { host, repos, registry, linear, warning: warning.or(half_set) })
     }
+
+    /// Mints Linear's first token, so that wrong credentials stop the boot and not an agent's turn.
+    pub(super) async fn connect_linear(&mut self) -> Result<()> {
+        let Some(client) = self.linear.take() else { return Ok(()) };
+        client.authenticate().await.context(
+            "cannot use --forge-linear-client-id and --forge-linear-client-secret at --forge-linear-token-url",
+        )?;
+        if let Some(registry) = &mut self.registry {
+            registry.add_for_every_role(Provider::Linear, linear::HOST, client);
+        }
+        Ok(())
+    }
+}
+
+/// `None` unless both secrets are named.
+fn oauth_app(id: &Setting, secret: &Setting, token_url: Url, secrets: &Secrets) -> Result<Option<OAuthApp>> {
+    id.check_secret(secrets)?;
+    secret.check_secret(secrets)?;
+    let secrets = secrets.clone();
+    Ok(id.value.clone().zip(secret.value.clone()).map(|(id, secret)| OAuthApp {
+        token_url,
+        credentials: Box::new(move || Ok((secrets.get(&id)?, secrets.get(&secret)?))),
+    }))
 }
 
 /// `None` when the App's id is unset or zero.
@@ -138,6 +190,12 @@ impl Setting {
         text.parse().ok().with_context(|| format!("{self} must be a number, not {text:?}"))
     }
 
+    fn url(&self, default: &str) -> Result<Url> {
+        let text = self.value.as_deref().unwrap_or(default);
+        let url = Url::parse(text).ok().filter(|url| url.scheme() == "https");
+        url.with_context(|| format!("{self} must be an https URL, not {text:?}"))
+    }
+
     fn repos(&self) -> Result<Vec<String>> {
         let list = self.value.as_deref().unwrap_or_default();
         list.split(',')
@@ -160,84 +218,5 @@ impl Setting {
 impl fmt::Display for Setting {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "--{} ({})", self.flag, self.variable)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::collections::HashMap;
-
-    use super::*;
-
-    const BOTH_APPS: [(&str, &str); 7] = [
-        ("FORGE_APP_ID", "1"),
-        ("FORGE_INSTALLATION_ID", "1"),
-        ("FORGE_APP_KEY_SECRET", "KEY"),
-        ("FORGE_APP_WEBHOOK_SECRET", "KEY"),
-        ("FORGE_REVIEWER_APP_ID", "2"),
-        ("FORGE_REVIEWER_APP_INSTALLATION_ID", "2"),
-        ("FORGE_REVIEWER_APP_KEY_SECRET", "KEY"),
-    ];
-
-    /// Boots with both Apps configured, then `changes` applied to the environment.
-    fn boot(flags: &Flags, changes: &[(&str, &str)]) -> Result<Settings> {
-        let file = tempfile::NamedTempFile::new()?;
-        std::fs::write(&file, format!("COMPASS_MASTER_KEY={}\nSERVER_KEY=pem", "a".repeat(64)))?;
-        let provider = format!("dotenv://{}", file.path().display());
-        let mut variables = HashMap::from(BOTH_APPS);
-        variables.insert("SECRET_PROVIDER", &provider);
-        variables.extend(changes.iter().copied());
-        Settings::resolve(flags, &|name| Some((*variables.get(name.strip_prefix("COMPASS_")?)?).to_owned()))
-    }
-
-    #[test]
-    fn only_a_non_empty_flag_wins() {
-        for (flag, expected) in [("flag.test", "flag.test"), ("", "variable.test")] {
-            let flags = Flags { forge_host: Some(flag.into()), ..Flags::default() };
-            let settings = boot(&flags, &[("FORGE_HOST", "variable.test")]).unwrap();
-            assert_eq!(settings.host.name(), expected);
-        }
-    }
-
-    #[test]
-    fn repos_are_lower_cased() {
-        let settings = boot(&Flags::default(), &[("FORGE_REPOS", "Acme/App, a/b,")]).unwrap();
-        assert_eq!(settings.repos, ["acme/app", "a/b"]);
-    }
-
-    #[test]
-    fn the_tools_need_both_apps() {
-        let on_and_warned = |changes: &[_]| {
-            let settings = boot(&Flags::default(), changes).unwrap();
-            (settings.registry.is_some(), settings.warning.is_some())
-        };
-        let (no_author, no_reviewer) = (("FORGE_APP_ID", ""), ("FORGE_REVIEWER_APP_ID", "0"));
-        assert_eq!(on_and_warned(&[]), (true, false));
-        assert_eq!(on_and_warned(&[no_author]), (false, true));
-        assert_eq!(on_and_warned(&[no_reviewer]), (false, true));
-        assert_eq!(on_and_warned(&[no_author, no_reviewer]), (false, false));
-    }
-
-    #[test]
-    fn each_gate_names_its_setting() {
-        for (variable, value, expected) in [
-            ("FORGE_APP_ID", "one", "must be a number"),
-            ("FORGE_HOST", "https://ghe.test", "HOST:PORT"),
-            ("FORGE_REPOS", "acme", "owner/name"),
-            ("FORGE_INSTALLATION_ID", "0", "App 1"),
-            ("FORGE_REVIEWER_APP_INSTALLATION_ID", "", "App 2"),
-            ("FORGE_APP_KEY_SECRET", "", "must be set"),
-            ("FORGE_APP_WEBHOOK_SECRET", "", "must be set"),
-            ("FORGE_APP_KEY_SECRET", "LOST", "secret LOST has no value; set SERVER_LOST"),
-            ("FORGE_CA", "/dev/null/ca.pem", "cannot read"),
-            ("FORGE_CA", "/dev/null", "no PEM certificate"),
-            ("SECRET_PROVIDER", "", "must be set"),
-            ("SECRET_PROVIDER", "vault://x", "dotenv://"),
-            ("SECRET_PROVIDER", "dotenv:///dev/null", "COMPASS_MASTER_KEY"),
-        ] {
-            let error = boot(&Flags::default(), &[(variable, value)]).err().expect(variable);
-            let error = format!("{error:#}");
-            assert!(error.contains(variable) && error.contains(expected), "{error}");
-        }
     }
 }
