@@ -40,7 +40,7 @@ pub(super) fn record(leg: &Leg, run: &mut Run, terminal: &Terminal) -> Result<()
     run.verdict = judge(&updated, &run.seen, &run.ledger)?;
     run.ledger_digest = digest(&run.verdict.canonical);
     terminal.print(&format!("updated {} to expect {}", leg.origin, count(run.ledger.len(), "request")));
-    for entry in run.ledger.iter().filter(|entry| entry.status >= 400) {
+    for entry in run.ledger.iter().filter(|entry| entry.is_refused()) {
         let answer = format!("{} {}", entry.status, refusal(&entry.response));
         terminal.print(&printable(&format!(
             "  check that request {} ({}) should be refused: {answer}",

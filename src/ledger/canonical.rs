@@ -6,7 +6,7 @@ use regex::{Captures, Regex};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::LedgerEntry;
+use super::{COUNTED_UUID_PREFIX, LedgerEntry};
 
 /// A commit SHA or a UUID.
 static VOLATILE: LazyLock<Regex> = LazyLock::new(|| {
@@ -102,7 +102,9 @@ fn number_volatile(text: &str, numbers: &mut HashMap<String, usize>) -> String {
 /// A regex for this text with any SHA or UUID in place of its own, if it has one.
 pub(crate) fn volatile_pattern(text: &str) -> Option<String> {
     let (mut pattern, mut end) = ("^".to_owned(), 0);
-    for found in VOLATILE.find_iter(text).filter(|found| found.len() <= 40) {
+    for found in
+        VOLATILE.find_iter(text).filter(|found| found.len() <= 40 && !found.as_str().starts_with(COUNTED_UUID_PREFIX))
+    {
         pattern += &format!("{}[0-9a-fA-F-]{{{}}}", regex::escape(&text[end..found.start()]), found.len());
         end = found.end();
     }

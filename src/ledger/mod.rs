@@ -9,6 +9,9 @@ pub(crate) use journal::{Journal, read_lines};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+/// How a UUID that a stub makes begins. The rest is a counter, so it is the same on every run.
+pub(crate) const COUNTED_UUID_PREFIX: &str = "00000000-0000-4000-8000-";
+
 /// One request to a forge and its answer: a line of `ledger.jsonl`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -31,6 +34,12 @@ pub struct LedgerEntry {
     pub actor: String,
     /// The request body: its JSON value, other text as a string, or null if there was none.
     pub body: Value,
+    /// The name of a GraphQL request's operation.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The variables of a GraphQL request, which `body` holds too.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub variables: Value,
     /// The HTTP status of the answer, or 0 if a fault cut the connection.
     pub status: u16,
     /// The response body, in the same form as `body`.
@@ -51,8 +60,16 @@ impl LedgerEntry {
         self.status == 501 && self.fault.is_none()
     }
 
+    /// GraphQL refuses with a status of 200 too.
+    pub(crate) fn is_refused(&self) -> bool {
+        self.status == 0
+            || self.status >= 400
+            || self.path.ends_with("/graphql") && self.response.get("errors").is_some()
+    }
+
     /// The method and path, as people name a request.
     pub(crate) fn title(&self) -> String {
-        format!("{} {}", self.method, self.path)
+        let operation = self.operation.as_ref().map(|name| format!(" {name}")).unwrap_or_default();
+        format!("{} {}{operation}", self.method, self.path)
     }
 }

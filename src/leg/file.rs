@@ -225,8 +225,13 @@ pub(crate) struct ExpectedRequest {
     pub authorization: Option<Value>,
     pub actor: Option<Value>,
     pub body: Option<Value>,
+    /// The name of a GraphQL operation.
+    pub operation: Option<Value>,
+    /// The variables of a GraphQL operation.
+    pub variables: Option<Value>,
     /// If left out, any status below 400.
     pub status: Option<Value>,
+    /// If left out, any without GraphQL errors.
     pub response: Option<Value>,
     pub warnings: Option<Value>,
     /// Neighbours with the same label may come in any order.

@@ -44,7 +44,11 @@ impl Expected {
             })
         };
         let warned = self.strict && entry["warnings"].as_array().is_some_and(|warnings| !warnings.is_empty());
-        (is_refused(entry).then(|| broken("status", "a success")).flatten())
+        let is_success = entry["status"].as_u64().is_some_and(|status| (200..400).contains(&status));
+        let is_graphql = entry["path"].as_str().is_some_and(|path| path.ends_with("/graphql"));
+        let hides_errors = is_success && is_graphql && entry["response"].get("errors").is_some();
+        ((!is_success).then(|| broken("status", "a success")).flatten())
+            .or_else(|| hides_errors.then(|| broken("response", "no errors")).flatten())
             .or_else(|| warned.then(|| broken("warnings", "none, as the leg is strict")).flatten())
     }
 
@@ -54,13 +58,11 @@ impl Expected {
             Some(pattern) => pattern.to_string(),
             None => format!("(any {key})"),
         };
-        format!("{} {}", part("method"), part("path"))
+        match self.stated.contains_key("operation") {
+            true => format!("the operation {}", part("operation")),
+            false => format!("{} {}", part("method"), part("path")),
+        }
     }
-}
-
-/// A status of 0 is a connection that was cut without an answer.
-pub(crate) fn is_refused(entry: &Value) -> bool {
-    entry["status"].as_u64().is_some_and(|status| status == 0 || status >= 400)
 }
 
 pub(crate) struct ExpectedLedger {
@@ -82,8 +84,10 @@ impl ExpectedLedger {
             stated.retain(|key, pattern| !pattern.is_null() && key != "unordered");
             stated.values_mut().for_each(|pattern| *pattern = values.expand_pattern(pattern));
             stated.get_mut("query").into_iter().for_each(numbers_as_text);
-            let route: Map<_, _> =
-                ["method", "path"].iter().filter_map(|&key| Some((key.into(), stated.get(key)?.clone()))).collect();
+            let route: Map<_, _> = ["method", "path", "operation"]
+                .iter()
+                .filter_map(|&key| Some((key.into(), stated.get(key)?.clone())))
+                .collect();
             Ok(Expected {
                 matcher: Matcher::parse(&json!({ "$partial": stated }))?,
                 route: Matcher::parse(&json!({ "$partial": route }))?,

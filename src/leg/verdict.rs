@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{
     Leg,
     observations::Observations,
-    requests::{ExpectedLedger, as_values, is_refused},
+    requests::{ExpectedLedger, as_values},
 };
 use crate::{
     document::Node,
@@ -157,7 +157,7 @@ impl Judge<'_> {
                     ..Failure::new(format!("{subject} by {} was not expected", entry.actor))
                 },
             };
-            if is_refused(value) {
+            if entry.is_refused() {
                 failure.message += &match &entry.fault {
                     Some(fault) => format!("; it met a fault: {fault}"),
                     None => format!("; the forge answered {}: {}", entry.status, refusal(&entry.response)),
@@ -245,7 +245,7 @@ impl Judge<'_> {
 /// A forge's error body in one line.
 pub(crate) fn refusal(response: &Value) -> String {
     let Some(message) = response["message"].as_str() else {
-        return show(response);
+        return response["errors"][0]["message"].as_str().map_or_else(|| show(response), str::to_owned);
     };
     let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
     response.get("errors").map_or(message.clone(), |errors| format!("{message} {}", show(errors)))

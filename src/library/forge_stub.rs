@@ -15,7 +15,7 @@ use crate::{
     world::World,
 };
 
-/// A stateful GitHub on a free loopback port. Dropping it stops it and removes its files.
+/// A stateful GitHub and Linear on a free loopback port. Dropping it stops it and removes its files.
 ///
 /// It serves on the tokio runtime that started it, so a blocking client needs a thread of its own.
 pub struct ForgeStub {
@@ -59,6 +59,16 @@ impl ForgeStub {
     /// The root of the REST API, `https://HOST/api/v3`.
     pub fn url(&self) -> String {
         format!("https://{}/api/v3", self.stubs.https)
+    }
+
+    /// Linear's GraphQL endpoint, `https://HOST/graphql`.
+    pub fn linear_url(&self) -> String {
+        format!("https://{}/graphql", self.stubs.https)
+    }
+
+    /// The Linear API key of the user `octo`.
+    pub fn linear_api_key(&self) -> &str {
+        &self.stubs.shared.credentials.linear_api_key
     }
 
     /// The PEM file of the CA that a client must trust.

@@ -86,6 +86,12 @@ impl Trial<'_> {
             let edits: [(&str, Edit); 2] = [("dropped", drop_field), ("changed", change_field)];
             for (verb, edit) in edits {
                 if edit(&mut altered, &path).is_some() {
+                    // A leg may state these in place of the body.
+                    for (copy, source) in [("variables", "variables"), ("operation", "operationName")] {
+                        if original.get(copy).is_some() && original["body"].get(source).is_some() {
+                            altered[copy] = altered["body"][source].clone();
+                        }
+                    }
                     let gap = self.passes(index..index + 1, &[&altered]).then(|| self.gap(index, &path));
                     findings.note(index, || format!("{name} were {verb}"), gap);
                     altered[&path[0]] = original[&path[0]].clone();

@@ -117,7 +117,7 @@ fn request(entry: &LedgerEntry, anchor: &str, at_fault: bool) -> Markup {
             }
             (json_block("Query", &entry.query.clone().into(), true))
             (json_block("Body", &entry.body, true))
-            (json_block("Response", &entry.response, entry.status >= 400))
+            (json_block("Response", &entry.response, entry.is_refused()))
         }
     }
 }

@@ -42,10 +42,10 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
         let entry = entry?;
         requests += 1;
         let title = format!("request {} ({})", entry.seq, entry.title());
-        match entry.status {
-            _ if entry.is_unmodelled() => unmodelled.add(format!("unmodelled: {title}: {}", refusal(&entry.response))),
-            0 | 400.. => refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response))),
-            _ => {}
+        if entry.is_unmodelled() {
+            unmodelled.add(format!("unmodelled: {title}: {}", refusal(&entry.response)));
+        } else if entry.is_refused() {
+            refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response)));
         }
         entry.warnings.iter().for_each(|warning| warned.add(format!("warning: {title}: {warning}")));
     }

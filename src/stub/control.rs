@@ -60,6 +60,7 @@ impl Shared {
     fn reset(&self) -> Result<()> {
         let mut forge = self.forge.lock();
         forge.github.reset(&self.world, &self.scratch)?;
+        forge.linear.reset(&self.world)?;
         forge.faults = Faults::new(self.world.fault.clone());
         forge.entries_before_reset = usize::try_from(forge.ledger.next_seq() - 1)?;
         self.model.lock().load(Vec::new());

@@ -10,11 +10,15 @@ use serde_json::Value;
 
 use crate::{ledger::secrets, world::World};
 
+pub(crate) const LINEAR_CLIENT_ID: &str = "forge-e2e";
+
 pub(crate) struct Credentials {
     /// The primary App's key, then the reviewer's.
     pub app_keys: [AppKey; 2],
     /// Personal access tokens, by login.
     pub user_tokens: IndexMap<String, String>,
+    pub linear_api_key: String,
+    pub linear_client_secret: String,
     pub openai_key: String,
     pub anthropic_key: String,
     pub control_token: String,
@@ -26,6 +30,8 @@ impl Credentials {
         Ok(Self {
             app_keys: Default::default(),
             user_tokens: user_tokens.collect::<Result<_>>()?,
+            linear_api_key: token("lin_api_")?,
+            linear_client_secret: token("lin_secret_")?,
             openai_key: token("sk-")?,
             control_token: token("ctl_")?,
             anthropic_key: token("sk-ant-")?,

@@ -40,6 +40,11 @@ impl Request {
         self.host.rsplit_once(':').map_or(&self.host, |(name, _)| name)
     }
 
+    /// The body, if this is a GraphQL request.
+    pub(super) fn graphql(&self) -> Option<&Value> {
+        self.json.as_ref().filter(|_| self.path.ends_with("/graphql"))
+    }
+
     pub(super) fn recorded_query(&self) -> Map<String, Value> {
         recorded_pairs(self.query.iter().cloned())
     }

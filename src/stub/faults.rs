@@ -7,14 +7,23 @@ use serde_json::json;
 
 use super::{
     exchange::{CONNECTION_RESET, Notes, Reply, Request},
-    github::{self, GitHub},
+    graphql::operation_name,
 };
 use crate::{
     document::{FileError, Node},
-    world::scripted::{Fault, check_faults},
+    world::scripted::{Fault, Limit, check_faults},
 };
 
 const DEFAULT_RETRY_AFTER: Duration = Duration::from_secs(60);
+
+/// A forge that faults can strike.
+pub(super) trait Target {
+    fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply;
+    /// Notes who asks, without answering.
+    fn note_actor(&mut self, request: &Request, notes: &mut Notes);
+    fn revoke_token(&mut self, request: &Request);
+    fn rate_limited(&self, limit: Limit, wait: Duration, notes: &Notes) -> Reply;
+}
 
 /// Each fault, with how many requests have matched it and whether it has struck.
 #[derive(Default)]
@@ -44,8 +53,9 @@ impl Faults {
 
     /// Every matching fault counts the request, and the first that is due gets it.
     pub(super) fn due(&mut self, request: &Request) -> Option<Fault> {
-        let mut due = None;
-        for (fault, seen, struck) in self.0.iter_mut().filter(|(fault, ..)| fault.hits(&request.method, &request.path))
+        let (mut due, operation) = (None, request.graphql().and_then(operation_name));
+        for (fault, seen, struck) in
+            self.0.iter_mut().filter(|(fault, ..)| fault.hits(&request.method, &request.path, operation))
         {
             *seen += 1;
             let hit = seen.saturating_sub(fault.skip.into());
@@ -58,17 +68,17 @@ impl Faults {
     }
 }
 
-pub(super) fn strike(fault: &Fault, github: &mut GitHub, request: &Request, notes: &mut Notes) -> Reply {
+pub(super) fn strike(fault: &Fault, forge: &mut dyn Target, request: &Request, notes: &mut Notes) -> Reply {
     let mut happened = Vec::new();
     if fault.revoke_token {
-        github.revoke_token(request);
+        forge.revoke_token(request);
         happened.push("token revoked".to_owned());
     }
     let replaces_answer = fault.reset || fault.status.is_some() || fault.rate_limit.is_some();
     let real = if fault.applied || !replaces_answer {
-        Some(github.answer(request, notes))
+        Some(forge.answer(request, notes))
     } else {
-        let _ = github.identify(request, notes);
+        forge.note_actor(request, notes);
         None
     };
     happened.extend(real.as_ref().filter(|_| fault.applied).map(|real| format!("applied with {}", real.status)));
@@ -76,7 +86,7 @@ pub(super) fn strike(fault: &Fault, github: &mut GitHub, request: &Request, note
         (Some(status), _) => (status_reply(status, fault), Some(format!("status {status}"))),
         (_, Some(limit)) => {
             let wait = fault.retry_after.map_or(DEFAULT_RETRY_AFTER, |wait| wait.0);
-            (github::rate_limited(limit, wait, notes), Some("rate limit".to_owned()))
+            (forge.rate_limited(limit, wait, notes), Some("rate limit".to_owned()))
         }
         _ if fault.reset => (Reply::empty(CONNECTION_RESET), Some("connection reset".to_owned())),
         _ => (real.unwrap_or_default(), None),

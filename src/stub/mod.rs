@@ -1,4 +1,4 @@
-//! The stand-ins for GitHub and the model, and the HTTP front that they share.
+//! The stand-ins for GitHub, Linear and the model, and the HTTP front that they share.
 
 pub(crate) mod control;
 pub(crate) mod credentials;
@@ -6,6 +6,8 @@ mod exchange;
 pub(crate) mod faults;
 mod front;
 pub(crate) mod github;
+mod graphql;
+mod linear;
 pub(crate) mod model;
 mod routing;
 pub(crate) mod tls;
@@ -22,7 +24,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::{sync::watch, task::JoinSet};
 
-use self::{credentials::Credentials, faults::Faults, github::GitHub, model::Model};
+use self::{credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
 use crate::{ledger::Journal, world::World};
 
 /// The names that the stubs answer to on port 443 of a seal.
@@ -66,6 +68,7 @@ pub(crate) struct Shared {
 
 pub(crate) struct Forge {
     pub github: GitHub,
+    linear: Linear,
     pub faults: Faults,
     pub ledger: Journal,
     entries_before_reset: usize,
@@ -86,12 +89,14 @@ impl Stubs {
 
         let credentials = Arc::new(Credentials::generate(&config.world)?);
         let github = GitHub::seed(&config.world, credentials.clone(), config.scratch)?;
+        let linear = Linear::seed(&config.world, credentials.clone())?;
         let ledger = Journal::create(config.out.join("ledger.jsonl"))?;
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
         let shared = Arc::new(Shared {
             credentials,
             forge: Mutex::new(Forge {
                 github,
+                linear,
                 faults: Faults::new(config.world.fault.clone()),
                 ledger,
                 entries_before_reset: 0,

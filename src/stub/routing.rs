@@ -5,7 +5,8 @@ use serde_json::json;
 use super::{
     Shared, control,
     exchange::{Notes, Reply, Request},
-    faults,
+    faults::{self, Target},
+    graphql::operation_name,
 };
 use crate::ledger::LedgerEntry;
 
@@ -36,13 +37,7 @@ impl Shared {
                 refusal.into_iter().for_each(|(_, cause)| self.model.lock().complain(cause));
                 refused.unwrap_or_else(|| self.answer_model(request, secure))
             }
-            Service::GitHub => self.record("github", request, |forge, notes| {
-                refused.unwrap_or_else(|| match forge.faults.due(request) {
-                    Some(fault) => faults::strike(&fault, &mut forge.github, request, notes),
-                    None => forge.github.answer(request, notes),
-                })
-            }),
-            Service::Linear => self.record("linear", request, |_, _| Reply::unmodelled("Linear")),
+            forge => self.answer_forge(&forge, request, refused),
         }
     }
 
@@ -55,15 +50,17 @@ impl Shared {
         reply
     }
 
-    fn record(
-        &self,
-        service: &str,
-        request: &Request,
-        answer: impl FnOnce(&mut super::Forge, &mut Notes) -> Reply,
-    ) -> Reply {
-        let mut forge = self.forge.lock();
+    fn answer_forge(&self, service: &Service, request: &Request, refused: Option<Reply>) -> Reply {
+        let forge = &mut *self.forge.lock();
+        let (service, target): (_, &mut dyn Target) = match service {
+            Service::Linear => ("linear", &mut forge.linear),
+            _ => ("github", &mut forge.github),
+        };
         let mut notes = Notes::default();
-        let reply = answer(&mut forge, &mut notes);
+        let reply = refused.unwrap_or_else(|| match forge.faults.due(request) {
+            Some(fault) => faults::strike(&fault, target, request, &mut notes),
+            None => target.answer(request, &mut notes),
+        });
         let entry = LedgerEntry {
             seq: forge.ledger.next_seq(),
             service: service.to_owned(),
@@ -74,6 +71,8 @@ impl Shared {
             authorization: request.recorded_authorization(notes.issued),
             actor: notes.actor.unwrap_or_else(|| "anonymous".to_owned()),
             body: request.recorded_body(),
+            operation: request.graphql().and_then(operation_name).map(str::to_owned),
+            variables: request.graphql().map(|body| body["variables"].clone()).unwrap_or_default(),
             status: reply.status,
             response: reply.recorded_body(),
             warnings: notes.warnings,

@@ -80,7 +80,7 @@ fn require(holds: bool, node: &Node, rule: &str) -> Checked {
     if holds { Ok(()) } else { Err(node.error(rule)) }
 }
 
-fn known<'a>(name: &str, kind: &str, names: impl Iterator<Item = &'a String>, node: &Node) -> Checked {
+pub(super) fn known<'a>(name: &str, kind: &str, names: impl Iterator<Item = &'a String>, node: &Node) -> Checked {
     let names: Vec<&str> = names.map(String::as_str).collect();
     if names.contains(&name) {
         return Ok(());

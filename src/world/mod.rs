@@ -1,6 +1,7 @@
 //! The declared starting state of the forges.
 
 mod check;
+pub(crate) mod linear;
 pub(crate) mod scripted;
 
 use std::{collections::BTreeMap, path::Path, sync::Arc};
@@ -24,7 +25,8 @@ pub(crate) struct World {
     pub app: Apps,
     /// Repositories, by `owner/name`.
     pub repo: IndexMap<String, Repo>,
-    /// No limit, and so no rate-limit headers, if left out.
+    pub linear: linear::Linear,
+    /// GitHub's. No limit, and so no rate-limit headers, if left out.
     pub rate_limit: Option<scripted::RateLimit>,
     pub fault: Vec<scripted::Fault>,
     pub route: Vec<scripted::Route>,
@@ -163,7 +165,9 @@ impl World {
     pub(crate) fn layered(layers: impl IntoIterator<Item = Node>) -> Result<Self, FileError> {
         let mut tree = Self::layer(&Source::new("the default world", include_str!("default.toml")))?;
         layers.into_iter().for_each(|layer| tree.merge(layer));
-        let world = tree.deserialize()?;
+        let mut world: Self = tree.deserialize()?;
+        world.linear.read_schema(&tree)?;
+        linear::check(&world, &tree)?;
         check::check(&world, &tree)?;
         Ok(world)
     }

@@ -16,6 +16,8 @@ pub(crate) struct Fault {
     pub method: Option<String>,
     /// Any path if left out. `*` or `{name}` is one segment, and a last `**` is all the rest.
     pub path: Option<String>,
+    /// The name of a GraphQL operation; any if left out.
+    pub operation: Option<String>,
     /// How many matching requests pass first.
     pub skip: u32,
     /// How many it then hits; 1 if left out.
@@ -36,7 +38,7 @@ pub(crate) struct Fault {
     pub reset: bool,
     /// With `status` or `reset`: the request takes effect first, and only its reply is lost.
     pub applied: bool,
-    /// Revokes the installation token that the request carries, just before it is answered.
+    /// Revokes the installation or OAuth token that the request carries, just before it is answered.
     pub revoke_token: bool,
     /// Holds the answer back for this long.
     pub delay: Option<Wait>,
@@ -77,8 +79,9 @@ pub(crate) struct RateLimit {
 type Broken = (bool, &'static str, &'static str);
 
 impl Fault {
-    pub(crate) fn hits(&self, method: &str, path: &str) -> bool {
-        self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
+    pub(crate) fn hits(&self, method: &str, path: &str, operation: Option<&str>) -> bool {
+        self.operation.as_deref().is_none_or(|own| Some(own) == operation)
+            && self.method.as_ref().is_none_or(|own| own.eq_ignore_ascii_case(method))
             && self.path.as_ref().is_none_or(|own| path_matches(own, path))
     }
 

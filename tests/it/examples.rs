@@ -97,3 +97,8 @@ fn recorded_exchanges_with_github_give_the_same_status() {
         .forge(&["exec", "--world", &world, &pytest, &format!("{}/github/test_recorded.py", clients())])
         .exits(0);
 }
+
+#[test]
+fn the_official_linear_sdk_works_unmodified() {
+    exec(&Project::new(), &["node_modules/.bin/tsx", "linear/sdk.test.ts"]).exits(0).says("0 unmodelled");
+}

@@ -8,6 +8,7 @@ mod first_use;
 mod github;
 mod images;
 mod legs;
+mod linear;
 mod model;
 mod redden;
 mod reports;

@@ -81,6 +81,13 @@ impl Recorder {
                 insert(table, key, pattern_for(&entry[key], &self.aliases));
             }
         }
+        let error = &entry["response"]["errors"][0]["message"];
+        if entry["status"] == 200 && error.is_string() && !stated.contains_key("response") {
+            let mut holds_it = Item::None;
+            holds_it["$partial"]["errors"]["$contains"]["$partial"]["message"] =
+                Item::Value(pattern_for(error, &self.aliases));
+            holds_it.into_value().into_iter().for_each(|pattern| insert(table, "response", pattern));
+        }
         Ok(())
     }
 

@@ -4,11 +4,10 @@ mod domain;
 mod quota;
 mod rest;
 
-use std::{path::Path, sync::Arc};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use jiff::Timestamp;
-pub(super) use quota::rate_limited;
 
 use self::{
     domain::{Actor, Caller, Outcome, Refusal},
@@ -17,8 +16,12 @@ use self::{
 use super::{
     credentials::Credentials,
     exchange::{Notes, Reply, Request},
+    faults::Target,
 };
-use crate::world::{World, scripted::Route};
+use crate::world::{
+    World,
+    scripted::{Limit, Route},
+};
 
 const ENTERPRISE_PREFIX: &str = "/api/v3";
 
@@ -66,16 +69,25 @@ impl GitHub {
         self.state.mint_token(installation)
     }
 
-    /// Notes who asks, without answering.
-    pub(super) fn identify(&mut self, request: &Request, notes: &mut Notes) -> Outcome<Actor> {
+    fn identify(&mut self, request: &Request, notes: &mut Notes) -> Outcome<Actor> {
         let identity = self.state.authenticate(request.header("authorization"), now());
         notes.issued = identity.issued;
         notes.actor = identity.actor.as_ref().ok().and_then(Actor::ledger_name);
         identity.actor
     }
+}
 
-    /// Revokes the request's token as its holder would.
-    pub(super) fn revoke_token(&mut self, request: &Request) {
+impl Target for GitHub {
+    fn note_actor(&mut self, request: &Request, notes: &mut Notes) {
+        let _ = self.identify(request, notes);
+    }
+
+    fn rate_limited(&self, limit: Limit, wait: Duration, notes: &Notes) -> Reply {
+        quota::rate_limited(limit, wait, notes)
+    }
+
+    /// As the token's holder would.
+    fn revoke_token(&mut self, request: &Request) {
         let revocation =
             Request { method: "DELETE".to_owned(), headers: request.headers.clone(), ..Request::default() };
         let mut notes = Notes::default();
@@ -84,7 +96,7 @@ impl GitHub {
         rest::answer(&mut self.state, &revocation, "", "/installation/token", caller, None);
     }
 
-    pub(super) fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply {
+    fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply {
         let (actor, now) = (self.identify(request, notes), now());
         let canned = self.routes.iter().find(|route| route.hits(&request.method, &request.path)).map(canned_reply);
         match front_of(request) {

@@ -107,7 +107,7 @@ fn exceeded(actor: Option<&str>) -> Reply {
 }
 
 /// The answer of a limit that a fault imposes.
-pub(in crate::stub) fn rate_limited(limit: Limit, wait: Duration, notes: &Notes) -> Reply {
+pub(super) fn rate_limited(limit: Limit, wait: Duration, notes: &Notes) -> Reply {
     let usage = Usage::fresh(USUAL_LIMIT, wait, "core", Timestamp::now());
     match limit {
         Limit::Primary => Usage { used: usage.limit, ..usage }.stamp(exceeded(notes.actor.as_deref())),

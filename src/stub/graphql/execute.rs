@@ -1,0 +1,160 @@
+//! Runs a prepared operation over a service's resolver, which sees only JSON.
+
+use std::cell::RefCell;
+
+use apollo_compiler::{
+    resolvers::{Execution, FieldError, ObjectValue, ResolveInfo, ResolvedValue},
+    schema::ExtendedType,
+};
+use serde_json::{Value, json};
+
+use super::Prepared;
+
+pub(in crate::stub) trait Resolver {
+    type Object;
+    type Error;
+
+    /// `parent` is `None` at the root.
+    fn resolve(
+        &mut self,
+        parent: Option<&Self::Object>,
+        field: &Field<'_>,
+    ) -> Result<Resolved<Self::Object>, Self::Error>;
+}
+
+pub(in crate::stub) enum Resolved<O> {
+    /// A scalar, a list of them, or null.
+    Value(Value),
+    /// An object of the field's own type.
+    Object(O),
+    List(Vec<O>),
+}
+
+pub(in crate::stub) struct Field<'a> {
+    pub parent_type: &'a str,
+    pub name: &'a str,
+    pub arguments: Value,
+    info: &'a ResolveInfo<'a>,
+}
+
+impl Field<'_> {
+    pub(in crate::stub) fn type_name(&self) -> &str {
+        self.info.field_definition().ty.inner_named_type()
+    }
+
+    pub(in crate::stub) fn is_object(&self) -> bool {
+        self.info.schema().get_object(self.type_name()).is_some()
+    }
+
+    /// What a field that nobody has set holds: null where that is allowed, or else its type's zero.
+    /// `None` for an object or a custom scalar, which have no zero.
+    pub(in crate::stub) fn zero(&self) -> Option<Value> {
+        let ty = &self.info.field_definition().ty;
+        Some(match (self.type_name(), self.info.schema().types.get(self.type_name())?) {
+            _ if !ty.is_non_null() => Value::Null,
+            _ if ty.is_list() => json!([]),
+            ("Boolean", _) => false.into(),
+            ("Int" | "Float", _) => 0.into(),
+            ("String" | "ID", _) => "".into(),
+            (_, ExtendedType::Enum(choices)) => choices.values.keys().next()?.as_str().into(),
+            _ => return None,
+        })
+    }
+}
+
+pub(in crate::stub) struct Executed<E> {
+    pub data: Value,
+    /// Each error as GraphQL reports it, with the resolver's cause if it came from there.
+    pub errors: Vec<(Value, Option<E>)>,
+}
+
+struct Shared<R: Resolver> {
+    resolver: R,
+    /// The library carries only a message, so that holds an index into this.
+    causes: Vec<Option<R::Error>>,
+}
+
+struct Bound<'a, R: Resolver> {
+    shared: &'a RefCell<Shared<R>>,
+    type_name: String,
+    object: Option<R::Object>,
+}
+
+const CAUSE_MARK: &str = "cause #";
+
+impl<R: Resolver> ObjectValue for Bound<'_, R> {
+    fn type_name(&self) -> &str {
+        &self.type_name
+    }
+
+    fn resolve_field<'a>(&'a self, info: &'a ResolveInfo<'a>) -> Result<ResolvedValue<'a>, FieldError> {
+        let field =
+            Field { parent_type: &self.type_name, name: info.field_name(), arguments: json!(info.arguments()), info };
+        let mut shared = self.shared.borrow_mut();
+        let resolved = shared.resolver.resolve(self.object.as_ref(), &field).map_err(|cause| {
+            shared.causes.push(Some(cause));
+            FieldError { message: format!("{CAUSE_MARK}{}", shared.causes.len() - 1) }
+        })?;
+        let bind = |object| {
+            ResolvedValue::object(Bound {
+                shared: self.shared,
+                type_name: field.type_name().to_owned(),
+                object: Some(object),
+            })
+        };
+        let leaf = |value: Value| match value.as_f64().filter(|_| field.type_name() == "Float") {
+            Some(float) => ResolvedValue::leaf(float),
+            None => ResolvedValue::leaf(value),
+        };
+        Ok(match resolved {
+            Resolved::Value(Value::Array(items)) if info.field_definition().ty.is_list() => {
+                ResolvedValue::list(items.into_iter().map(leaf).collect::<Vec<_>>())
+            }
+            Resolved::Value(value) => leaf(value),
+            Resolved::Object(object) => bind(object),
+            Resolved::List(objects) => ResolvedValue::list(objects.into_iter().map(bind).collect::<Vec<_>>()),
+        })
+    }
+}
+
+impl Prepared<'_> {
+    pub(in crate::stub) fn execute<R: Resolver>(&self, resolver: R) -> Executed<R::Error> {
+        let shared = RefCell::new(Shared { resolver, causes: Vec::new() });
+        let root = Bound { shared: &shared, type_name: self.operation.object_type().to_string(), object: None };
+        let execution = Execution::new(self.schema, &self.document).operation(&self.operation);
+        let response = match execution
+            .coerced_variable_values(&self.variables)
+            .enable_schema_introspection(true)
+            .execute_sync(&root)
+        {
+            Ok(response) => response,
+            Err(error) => {
+                return Executed {
+                    data: Value::Null,
+                    errors: vec![(json!({ "message": error.message().to_string() }), None)],
+                };
+            }
+        };
+        let causes = &mut shared.borrow_mut().causes;
+        let errors = response.errors.iter().map(|error| {
+            let index = error.message.rsplit_once(CAUSE_MARK).and_then(|(_, index)| index.parse::<usize>().ok());
+            (json!(error), index.and_then(|index| causes.get_mut(index)?.take()))
+        });
+        let mut data = json!(response.data);
+        write_whole_floats_as_integers(&mut data);
+        Executed { data, errors: errors.collect() }
+    }
+}
+
+/// As JavaScript servers do, and as clients in typed languages have come to rely on.
+fn write_whole_floats_as_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(write_whole_floats_as_integers),
+        Value::Object(map) => map.values_mut().for_each(write_whole_floats_as_integers),
+        Value::Number(number) if number.is_f64() => {
+            let whole = number.as_f64().filter(|float| float.fract() == 0.0 && float.abs() < 1e15);
+            *number = whole.map_or(number.clone(), |whole| (whole as i64).into());
+        }
+        _ => {}
+    }
+}

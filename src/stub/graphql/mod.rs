@@ -1,0 +1,98 @@
+//! GraphQL for any service: validation against a schema, and execution over a resolver.
+
+mod cost;
+mod execute;
+mod variables;
+
+use std::sync::LazyLock;
+
+use apollo_compiler::{
+    ExecutableDocument, Node, Schema, ast, executable::Operation, response::JsonMap, validation::Valid,
+};
+pub(super) use cost::Prices;
+pub(super) use execute::{Executed, Field, Resolved, Resolver};
+use regex::Regex;
+use serde_json::{Value, json};
+
+pub(super) struct Api(Valid<Schema>);
+
+/// The stage at which a request was turned down, which each service reports in its own way.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stage {
+    Request,
+    Syntax,
+    Validation,
+    Operation,
+    Variables,
+}
+
+/// Errors in the wording of graphql-js, each with `message` and perhaps `locations`.
+#[derive(Debug)]
+pub(super) struct Rejection(pub Stage, pub Vec<Value>);
+
+impl Rejection {
+    fn one(stage: Stage, message: impl Into<String>) -> Self {
+        Self(stage, vec![json!({ "message": message.into() })])
+    }
+}
+
+/// A valid operation with its variables.
+pub(super) struct Prepared<'a> {
+    schema: &'a Valid<Schema>,
+    document: Valid<ExecutableDocument>,
+    operation: Node<Operation>,
+    variables: Valid<JsonMap>,
+}
+
+impl Api {
+    pub(super) fn parse(sdl: &str) -> Result<Self, String> {
+        Schema::parse_and_validate(sdl, "schema.graphql").map(Self).map_err(|invalid| invalid.errors.to_string())
+    }
+
+    /// `body` is the request's JSON: `query`, `variables` and `operationName`.
+    pub(super) fn prepare(&self, body: &Value) -> Result<Prepared<'_>, Rejection> {
+        let query = body["query"].as_str().filter(|query| !query.is_empty());
+        let query = query
+            .ok_or_else(|| Rejection::one(Stage::Request, "GraphQL operations must contain a non-empty `query`."))?;
+        let syntax = ast::Document::parse(query, "query").map_err(|invalid| {
+            let errors = invalid.errors.iter().take(1).map(|error| error.to_json());
+            let errors = errors.map(|error| {
+                json!({ "message": error.message.replacen("syntax error", "Syntax Error", 1), "locations": error.locations })
+            });
+            Rejection(Stage::Syntax, errors.collect())
+        })?;
+        let checked = syntax.to_executable_validate(&self.0);
+        let misused =
+            variables::misused(&self.0, checked.as_ref().map_or_else(|invalid| &invalid.partial, |valid| valid));
+        if !misused.is_empty() {
+            return Err(Rejection(Stage::Validation, misused));
+        }
+        let document = checked.map_err(|invalid| {
+            let mut errors: Vec<_> = invalid.errors.iter().map(|error| error.unstable_to_json_compat()).collect();
+            // The library drops an unknown field, and then finds its parent's selection empty.
+            if errors.iter().any(|error| error.message.starts_with("Cannot query field")) {
+                errors.retain(|error| !error.message.contains("must have a selection of subfields"));
+            }
+            Rejection(Stage::Validation, errors.iter().map(|error| json!(error)).collect())
+        })?;
+        let name = body["operationName"].as_str().filter(|name| !name.is_empty());
+        let operation = document.operations.get(name).cloned().map_err(|_| {
+            let message = name
+                .map_or("Must provide operation name if query contains multiple operations.".to_owned(), |name| {
+                    format!("Unknown operation named \"{name}\".")
+                });
+            Rejection::one(Stage::Operation, message)
+        })?;
+        let variables = variables::coerce(&self.0, &operation, &body["variables"])?;
+        Ok(Prepared { schema: &self.0, document, operation, variables })
+    }
+}
+
+/// The operation's name without parsing it, so that a request that does not parse has one too.
+pub(super) fn operation_name(body: &Value) -> Option<&str> {
+    static NAMED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?m)(?:^|\})\s*(?:query|mutation|subscription)\s+(\w+)").expect("the pattern is valid")
+    });
+    let in_query = || Some(NAMED.captures(body["query"].as_str()?)?.get(1)?.as_str());
+    body["operationName"].as_str().filter(|name| !name.is_empty()).or_else(in_query)
+}
