@@ -12,6 +12,11 @@ use serde_json::{Map, Value};
 /// How a UUID that a stub makes begins. The rest is a counter, so it is the same on every run.
 pub(crate) const COUNTED_UUID_PREFIX: &str = "00000000-0000-4000-8000-";
 
+/// GraphQL and git refuse with a status of 200 too, and then the recorded response has `errors`.
+pub(crate) fn refuses_in_body(path: &str) -> bool {
+    ["/graphql", "/git-receive-pack", "/git-upload-pack"].iter().any(|end| path.ends_with(end))
+}
+
 /// One request to a forge and its answer: a line of `ledger.jsonl`.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[non_exhaustive]
@@ -60,11 +65,8 @@ impl LedgerEntry {
         self.status == 501 && self.fault.is_none()
     }
 
-    /// GraphQL refuses with a status of 200 too.
     pub(crate) fn is_refused(&self) -> bool {
-        self.status == 0
-            || self.status >= 400
-            || self.path.ends_with("/graphql") && self.response.get("errors").is_some()
+        self.status == 0 || self.status >= 400 || refuses_in_body(&self.path) && self.response.get("errors").is_some()
     }
 
     /// The method and path, as people name a request.

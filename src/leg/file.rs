@@ -231,7 +231,7 @@ pub(crate) struct ExpectedRequest {
     pub variables: Option<Value>,
     /// If left out, any status below 400.
     pub status: Option<Value>,
-    /// If left out, any without GraphQL errors.
+    /// If left out, any without GraphQL errors or rejected git references.
     pub response: Option<Value>,
     pub warnings: Option<Value>,
     /// Neighbours with the same label may come in any order.

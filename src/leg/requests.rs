@@ -45,8 +45,8 @@ impl Expected {
         };
         let warned = self.strict && entry["warnings"].as_array().is_some_and(|warnings| !warnings.is_empty());
         let is_success = entry["status"].as_u64().is_some_and(|status| (200..400).contains(&status));
-        let is_graphql = entry["path"].as_str().is_some_and(|path| path.ends_with("/graphql"));
-        let hides_errors = is_success && is_graphql && entry["response"].get("errors").is_some();
+        let may_hide_errors = entry["path"].as_str().is_some_and(crate::ledger::refuses_in_body);
+        let hides_errors = is_success && may_hide_errors && entry["response"].get("errors").is_some();
         ((!is_success).then(|| broken("status", "a success")).flatten())
             .or_else(|| hides_errors.then(|| broken("response", "no errors")).flatten())
             .or_else(|| warned.then(|| broken("warnings", "none, as the leg is strict")).flatten())

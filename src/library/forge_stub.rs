@@ -11,7 +11,7 @@ use super::Error;
 use crate::{
     document::Source,
     ledger::{LedgerEntry, read_lines},
-    stub::{Config, Stubs, model},
+    stub::{Config, GitProgram, Stubs, model},
     world::World,
 };
 
@@ -46,8 +46,15 @@ impl ForgeStub {
         let scratch = TempDir::with_prefix("forge-e2e-").context("cannot create a temporary directory")?;
         let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback");
         let (https, model_http) = (has_forge.then(listen).into_iter().collect::<Result<_, _>>()?, listen()?);
-        let stubs =
-            Stubs::start(Config { world, script, out: scratch.path(), scratch: scratch.path(), https, model_http })?;
+        let stubs = Stubs::start(Config {
+            world,
+            script,
+            out: scratch.path(),
+            scratch: scratch.path(),
+            https,
+            model_http,
+            git: GitProgram::from_environment(),
+        })?;
         Ok(Self { stubs, app_ids, _scratch: scratch })
     }
 

@@ -104,6 +104,8 @@ pub(super) struct Reply {
     pub status: u16,
     pub headers: Vec<(String, String)>,
     pub body: Body,
+    /// What the ledger gets in place of the body.
+    pub summary: Option<Value>,
     /// How long the front holds the reply back.
     pub delay: Duration,
 }
@@ -144,6 +146,9 @@ impl Reply {
     }
 
     pub(super) fn recorded_body(&self) -> Value {
+        if let Some(summary) = &self.summary {
+            return summary.clone();
+        }
         match &self.body {
             Body::Empty => Value::Null,
             Body::Json(value) => value.clone(),
@@ -160,4 +165,8 @@ pub(super) struct Notes {
     pub issued: bool,
     pub warnings: Vec<String>,
     pub fault: Option<String>,
+    /// What to record in place of the request's body.
+    pub body: Option<Value>,
+    /// Whether the request is a protocol's preliminary, which is recorded only if a fault strikes it.
+    pub is_chatter: bool,
 }

@@ -24,6 +24,7 @@ use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use tokio::{sync::watch, task::JoinSet};
 
+pub(crate) use self::github::GitProgram;
 use self::{credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
 use crate::{ledger::Journal, world::World};
 
@@ -41,6 +42,7 @@ pub(crate) struct Config<'a> {
     /// Bound already, so that early clients queue. The first is the one that is advertised.
     pub https: Vec<TcpListener>,
     pub model_http: TcpListener,
+    pub git: GitProgram,
 }
 
 /// Running stubs. Dropping this closes their listeners and connections.
@@ -88,7 +90,7 @@ impl Stubs {
         std::fs::write(&ca_path, &identity.ca_pem).with_context(|| format!("cannot write {}", ca_path.display()))?;
 
         let credentials = Arc::new(Credentials::generate(&config.world)?);
-        let github = GitHub::seed(&config.world, credentials.clone(), config.scratch)?;
+        let github = GitHub::seed(&config.world, credentials.clone(), config.scratch, config.git)?;
         let linear = Linear::seed(&config.world, credentials.clone())?;
         let ledger = Journal::create(config.out.join("ledger.jsonl"))?;
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);

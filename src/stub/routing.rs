@@ -61,6 +61,9 @@ impl Shared {
             Some(fault) => faults::strike(&fault, target, request, &mut notes),
             None => target.answer(request, &mut notes),
         });
+        if notes.is_chatter && notes.fault.is_none() {
+            return reply;
+        }
         let entry = LedgerEntry {
             seq: forge.ledger.next_seq(),
             service: service.to_owned(),
@@ -70,7 +73,7 @@ impl Shared {
             query: request.recorded_query(),
             authorization: request.recorded_authorization(notes.issued),
             actor: notes.actor.unwrap_or_else(|| "anonymous".to_owned()),
-            body: request.recorded_body(),
+            body: notes.body.unwrap_or_else(|| request.recorded_body()),
             operation: request.graphql().and_then(operation_name).map(str::to_owned),
             variables: request.graphql().map(|body| body["variables"].clone()).unwrap_or_default(),
             status: reply.status,

@@ -48,6 +48,9 @@ fn check_repo(world: &World, repo: &Repo, node: &Node) -> Checked {
         check_files(&branch.files, node)?;
         branches.push(name);
     }
+    for branch in &repo.protected {
+        known(branch, "branch", branches.iter().copied(), node.nearest(["protected"]))?;
+    }
     for (index, pull) in repo.pull.iter().enumerate() {
         let node = node.nearest(["pull", &index.to_string()]);
         for branch in pull.base.iter().chain([&pull.head]) {

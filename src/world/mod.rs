@@ -4,7 +4,11 @@ mod check;
 pub(crate) mod linear;
 pub(crate) mod scripted;
 
-use std::{collections::BTreeMap, path::Path, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -14,6 +18,8 @@ use crate::document::{FileError, Format, Node, Source};
 
 /// The user whose token steps get as `GH_TOKEN`.
 pub(crate) const DEFAULT_USER: &str = "octo";
+
+const DEFAULT_WORLD: &str = "the default world";
 
 /// What the forges hold when a run starts, laid over the default world.
 #[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
@@ -93,6 +99,10 @@ pub(crate) struct Repo {
     /// The number of its first issue or pull request.
     pub first_number: u32,
     pub default_branch: String,
+    /// A folder or git repository that the default branch starts from, relative to this file.
+    pub source: Option<PathBuf>,
+    /// Branches that only the merge of a pull request may change.
+    pub protected: Vec<String>,
     /// The default branch's files, by path.
     pub files: BTreeMap<String, String>,
     /// Further branches, by name.
@@ -109,11 +119,26 @@ impl Default for Repo {
             private: true,
             first_number: 1,
             default_branch: "main".to_owned(),
+            source: None,
+            protected: Vec::new(),
             files: BTreeMap::new(),
             branch: IndexMap::new(),
             issue: Vec::new(),
             pull: Vec::new(),
         }
+    }
+}
+
+impl Repo {
+    /// Makes `source` absolute, and drops the default world's files, which would replace the source's own.
+    fn locate_source(&mut self, node: &Node) -> Result<(), FileError> {
+        let Some(source) = &mut self.source else { return Ok(()) };
+        let stated = node.nearest(["source"]);
+        let path = Path::new(stated.place.source.name()).with_file_name("").join(&source);
+        let folder = path.canonicalize().ok().filter(|path| path.is_dir());
+        *source = folder.ok_or_else(|| stated.error(format!("{} is not a folder", path.display())))?;
+        self.files.retain(|path, _| node.nearest(["files", path]).place.source.name() != DEFAULT_WORLD);
+        Ok(())
     }
 }
 
@@ -163,10 +188,13 @@ pub(crate) struct Pull {
 impl World {
     /// The default world with each layer laid over it in turn.
     pub(crate) fn layered(layers: impl IntoIterator<Item = Node>) -> Result<Self, FileError> {
-        let mut tree = Self::layer(&Source::new("the default world", include_str!("default.toml")))?;
+        let mut tree = Self::layer(&Source::new(DEFAULT_WORLD, include_str!("default.toml")))?;
         layers.into_iter().for_each(|layer| tree.merge(layer));
         let mut world: Self = tree.deserialize()?;
         world.linear.read_schema(&tree)?;
+        for (name, repo) in &mut world.repo {
+            repo.locate_source(tree.nearest(["repo", name]))?;
+        }
         linear::check(&world, &tree)?;
         check::check(&world, &tree)?;
         Ok(world)

@@ -56,7 +56,7 @@ fn the_summary_counts_each_kind_of_trouble() {
 
 #[test]
 fn a_toolchain_in_the_real_home_works_from_a_fresh_one() {
-    Project::new().shell("test -z \"$(ls -A ~)\"; cargo --version").exits(0).says("cargo 1.");
+    Project::new().shell("test \"$(ls -A ~)\" = .gitconfig; cargo --version").exits(0).says("cargo 1.");
 }
 
 #[test]

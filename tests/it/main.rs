@@ -5,6 +5,7 @@ mod examples;
 mod exec;
 mod faults;
 mod first_use;
+mod git;
 mod github;
 mod images;
 mod legs;

@@ -3,15 +3,18 @@
 mod domain;
 mod quota;
 mod rest;
+mod smart_http;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use jiff::Timestamp;
 
+pub(crate) use self::smart_http::GitProgram;
 use self::{
     domain::{Actor, Caller, Outcome, Refusal},
     quota::Quota,
+    smart_http::{Endpoint, Exchange},
 };
 use super::{
     credentials::Credentials,
@@ -29,11 +32,13 @@ pub(crate) struct GitHub {
     state: domain::GitHub,
     quota: Quota,
     routes: Vec<Route>,
+    git: GitProgram,
 }
 
 /// The part of GitHub that a request is for.
 enum Front<'a> {
     Rest { prefix: &'static str, path: &'a str },
+    Git(Endpoint<'a>),
     Unmodelled(&'static str),
     Nowhere,
 }
@@ -41,11 +46,13 @@ enum Front<'a> {
 fn front_of(request: &Request) -> Front<'_> {
     let path = request.path.as_str();
     let enterprise_path = path.strip_prefix(ENTERPRISE_PREFIX).filter(|rest| rest.is_empty() || rest.starts_with('/'));
-    let is_git = ["/info/refs", "/git-upload-pack", "/git-receive-pack"].iter().any(|end| path.ends_with(end));
+    if let Some(endpoint) = Endpoint::of(request).filter(|_| request.host_name() != "api.github.com") {
+        return Front::Git(endpoint);
+    }
     match (request.host_name(), path, enterprise_path) {
         ("api.github.com", "/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
         ("api.github.com", ..) => Front::Rest { prefix: "", path },
-        (.., None) if is_git => Front::Unmodelled("git over HTTP"),
+        (.., None) if path.contains("/info/lfs/") => Front::Unmodelled("Git LFS"),
         ("github.com", ..) => Front::Unmodelled("github.com's pages"),
         (_, "/api/graphql" | "/api/v3/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
         (.., Some(path)) => Front::Rest { prefix: ENTERPRISE_PREFIX, path },
@@ -55,9 +62,9 @@ fn front_of(request: &Request) -> Front<'_> {
 }
 
 impl GitHub {
-    pub(super) fn seed(world: &World, credentials: Arc<Credentials>, scratch: &Path) -> Result<Self> {
+    pub(super) fn seed(world: &World, credentials: Arc<Credentials>, scratch: &Path, git: GitProgram) -> Result<Self> {
         let state = domain::GitHub::seed(world, credentials, scratch)?;
-        Ok(Self { state, quota: Quota::new(world.rate_limit), routes: world.route.clone() })
+        Ok(Self { state, quota: Quota::new(world.rate_limit), routes: world.route.clone(), git })
     }
 
     pub(super) fn reset(&mut self, world: &World, scratch: &Path) -> Result<()> {
@@ -80,6 +87,9 @@ impl GitHub {
 impl Target for GitHub {
     fn note_actor(&mut self, request: &Request, notes: &mut Notes) {
         let _ = self.identify(request, notes);
+        if let Front::Git(endpoint) = front_of(request) {
+            notes.body = Some(endpoint.recorded_body(request));
+        }
     }
 
     fn rate_limited(&self, limit: Limit, wait: Duration, notes: &Notes) -> Reply {
@@ -110,6 +120,11 @@ impl Target for GitHub {
                 let caller = actor.map(|actor| Caller { actor, now, warnings: &mut notes.warnings });
                 let reply = rest::answer(&mut self.state, request, prefix, path, caller, canned);
                 self.quota.charge(name, path, now, reply)
+            }
+            Front::Git(endpoint) => {
+                notes.body = Some(endpoint.recorded_body(request));
+                let exchange = Exchange { github: &mut self.state, git: &self.git, request, notes };
+                canned.unwrap_or_else(|| exchange.answer(&endpoint, actor))
             }
             Front::Unmodelled(what) => {
                 canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply))

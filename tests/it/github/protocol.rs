@@ -16,7 +16,7 @@ async fn a_real_route_is_501_and_an_invented_one_404() {
         ("ghe.test", "GET", "/api/v3/repositories/1/issues", 404, ""),
         ("ghe.test", "POST", "/api/graphql", 501, "GraphQL"),
         ("api.github.com", "POST", "/graphql", 501, "GraphQL"),
-        ("ghe.test", "GET", "/acme/app.git/info/refs", 501, "git"),
+        ("ghe.test", "GET", "/acme/app.git/info/refs", 403, "dumb-http"),
         ("github.com", "GET", "/acme/app", 501, "pages"),
         ("ghe.test", "GET", "/repos/acme/app", 404, ""),
         ("api.github.com", "GET", "/api/v3/repos/acme/app", 404, ""),

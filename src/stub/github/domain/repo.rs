@@ -21,6 +21,7 @@ pub(crate) struct Repo {
     pub name: String,
     pub private: bool,
     pub default_branch: String,
+    pub(super) protected: Vec<String>,
     pub(super) git: Git,
     pub(super) code: super::code::Reports,
     pub(super) first_number: u64,

@@ -51,6 +51,7 @@ impl GitHub {
             name: name.to_owned(),
             private: declared.private,
             default_branch: declared.default_branch.clone(),
+            protected: declared.protected.clone(),
             git: seed_git(declared, &git_root.join(format!("{full_name}.git")))?,
             code: Default::default(),
             first_number: declared.first_number.into(),
@@ -124,7 +125,12 @@ impl GitHub {
 
 fn seed_git(declared: &world::Repo, path: &Path) -> Result<Git> {
     let git = Git::init(path, &declared.default_branch)?;
-    let root = git.seed_commit(None, "Initial commit", &declared.files)?;
+    let import = |source: &Path| git.import(source).with_context(|| format!("cannot import {}", source.display()));
+    let root = match declared.source.as_deref().map(import).transpose()? {
+        Some(imported) if declared.files.is_empty() => imported,
+        Some(imported) => git.seed_commit(Some(imported), "Add files", &declared.files)?,
+        None => git.seed_commit(None, "Initial commit", &declared.files)?,
+    };
     git.set_reference(&format!("refs/heads/{}", declared.default_branch), root)?;
     for (name, branch) in &declared.branch {
         let from = branch.from.as_ref().unwrap_or(&declared.default_branch);

@@ -116,6 +116,10 @@ impl GitHub {
         let decode = |text| decode_base64(text).ok_or_else(|| Refusal::unprocessable("content is not valid Base64"));
         let bytes = change.content.as_deref().map(decode).transpose()?;
         let old = repo.replaced_file(tip, path, &change)?;
+        if repo.protects(&branch) {
+            let verb = if bytes.is_none() { "delete" } else { old.as_ref().map_or("create", |_| "update") };
+            return Err(Refusal::Conflict(format!("Could not {verb} file: {}", super::refs::NEEDS_PULL_REQUEST)));
+        }
         let mode = old.as_ref().map_or(Mode::FILE, |old| old.mode);
         let file = bytes.map(|bytes| repo.git.write_blob(&bytes)).transpose()?.map(|blob| (blob, mode));
         let tree = repo

@@ -9,6 +9,7 @@ mod lifecycle;
 mod listing;
 mod merge;
 mod objects;
+mod push;
 mod refs;
 mod review_comments;
 mod reviewers;
@@ -24,6 +25,7 @@ pub(crate) use self::{
     listing::{PullFilter, PullOrder},
     merge::Merge,
     objects::{Signer, TreeEdit},
+    push::{RefUpdate, Rejection, Transfer},
     refs::Reference,
     review_comments::ReviewComment,
     reviews::{Review, Verdict},

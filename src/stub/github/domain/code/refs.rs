@@ -5,7 +5,10 @@ use super::{
     Commit, Kind, READ_CONTENTS, Sha, WRITE_CONTENTS,
 };
 
-const BRANCHES: &str = "refs/heads/";
+pub(super) const BRANCHES: &str = "refs/heads/";
+// https://github.com/googleapis/repo-automation-bots/issues/5551
+pub(super) const NEEDS_PULL_REQUEST: &str = "Changes must be made through a pull request.";
+pub(super) const UNDELETABLE: &str = "Cannot delete this branch";
 
 pub(crate) struct Reference {
     /// In full, from `refs/`.
@@ -38,6 +41,16 @@ impl Repo {
     pub(crate) fn branch_tip(&self, actor: &Actor, name: &str) -> Outcome<Commit> {
         actor.require(self, READ_CONTENTS)?;
         Ok(self.git.commit(self.git.branch(name).ok_or(Refusal::NotFound("Branch not found"))?)?)
+    }
+
+    /// Whether only the merge of a pull request may change this branch.
+    pub(crate) fn protects(&self, branch: &str) -> bool {
+        self.protected.iter().any(|protected| protected == branch)
+    }
+
+    fn check_unprotected(&self, name: &str, rule: &str) -> Outcome<()> {
+        let is_protected = name.strip_prefix(BRANCHES).is_some_and(|branch| self.protects(branch));
+        if is_protected { Err(Refusal::unprocessable(rule)) } else { Ok(()) }
     }
 
     fn describe_reference(&self, name: &str, sha: Sha) -> Outcome<Reference> {
@@ -90,6 +103,7 @@ impl GitHub {
         if new.kind != Kind::Commit {
             return Err(Refusal::unprocessable("Object is not a commit"));
         }
+        self[repo].check_unprotected(name, NEEDS_PULL_REQUEST)?;
         let git = &self[repo].git;
         if !(force || (git.kind(old) == Some(Kind::Commit) && git.reaches(new.sha, old)?)) {
             return Err(Refusal::unprocessable("Update is not a fast forward"));
@@ -106,6 +120,7 @@ impl GitHub {
         if name.strip_prefix(BRANCHES) == Some(&self[repo].default_branch) {
             return Err(Refusal::unprocessable("Cannot delete the default branch"));
         }
+        self[repo].check_unprotected(name, UNDELETABLE)?;
         self[repo].git.delete_reference(name)?;
         self.follow_branches(caller, repo)
     }

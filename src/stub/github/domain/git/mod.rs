@@ -2,6 +2,7 @@
 
 mod diff;
 mod history;
+mod import;
 mod objects;
 
 use std::{collections::BTreeMap, path::Path};
@@ -20,8 +21,13 @@ pub(crate) struct Sha(Oid);
 
 impl Sha {
     /// Only the full form, which is all that most operations take.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(crate) fn parse(text: &str) -> Option<Self> {
         text.parse().ok().filter(|_| text.len() == 40).map(Self)
+    }
+
+    /// Git's protocol writes "no object" as zeros.
+    pub(crate) fn unless_zero(self) -> Option<Self> {
+        (!self.0.is_zero()).then_some(self)
     }
 }
 
@@ -53,6 +59,10 @@ impl Git {
         // The user's own settings would change diffs and merges, so only the repository's are read.
         repository.set_config(&Config::open(&path.join("config"))?)?;
         Ok(Self(repository))
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.0.path()
     }
 
     pub(super) fn reference(&self, name: &str) -> Option<Sha> {
@@ -115,6 +125,10 @@ impl Git {
             let file = (self.write_blob(content.as_bytes())?, Mode::FILE);
             tree = self.edit_tree(tree, path, Some(file)).with_context(|| format!("cannot add {path}"))?;
         }
+        self.seed_tree(parent, message, tree)
+    }
+
+    fn seed_tree(&self, parent: Option<Sha>, message: &str, tree: Sha) -> Result<Sha> {
         let author = &Person { name: "octo".into(), email: "octo@example.com".into(), date: SEEDED_AT };
         self.write_commit(&NewCommit { tree, parents: parent.as_slice(), author, committer: author, message })
     }

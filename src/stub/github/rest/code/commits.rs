@@ -18,9 +18,8 @@ const UNPAGED_COMMITS: usize = 250;
 pub(super) fn list_branches(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let repo = &github[call.repo(github)?];
     let mut branches = repo.branches(&call.caller.actor)?;
-    // No branch of a world is protected.
-    if call.query("protected") == Some("true") {
-        branches.clear();
+    if let Some(wanted) = call.query("protected").and_then(|text| text.parse::<bool>().ok()) {
+        branches.retain(|branch| repo.protects(branch.branch_name()) == wanted);
     }
     Ok(page(call, &branches, |branch| call.site.listed_branch(repo, branch)))
 }

@@ -104,7 +104,7 @@ impl Site {
 
     pub(crate) fn listed_branch(&self, repo: &Repo, branch: &Reference) -> Value {
         let commit = json!({ "sha": branch.sha, "url": self.commit_url(repo, branch.sha) });
-        json!({ "name": branch.branch_name(), "commit": commit, "protected": false })
+        json!({ "name": branch.branch_name(), "commit": commit, "protected": repo.protects(branch.branch_name()) })
     }
 
     pub(crate) fn branch(&self, github: &GitHub, repo: &Repo, name: &str, tip: &Commit) -> Value {
@@ -113,9 +113,9 @@ impl Site {
             "name": name,
             "commit": self.commit(github, repo, tip),
             "_links": { "self": url, "html": format!("{}/tree/{}", self.repo_page(repo), escaped(name)) },
-            "protected": false,
+            "protected": repo.protects(name),
             "protection": {
-                "enabled": false,
+                "enabled": repo.protects(name),
                 "required_status_checks": { "enforcement_level": "off", "contexts": [], "checks": [] },
             },
             "protection_url": format!("{url}/protection"),

@@ -1,0 +1,60 @@
+//! Runs `git` on a stub's repository, out of reach of the user's settings.
+
+use std::{
+    env,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    thread,
+};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+
+/// Where GitHub differs from git's defaults.
+const SETTINGS: [&str; 4] = [
+    "uploadpack.allowFilter=true",
+    "uploadpack.allowAnySHA1InWant=true",
+    "receive.hideRefs=refs/pull",
+    "receive.advertisePushOptions=true",
+];
+
+/// The `git` that serves repositories. Nothing needs it until a client speaks git.
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub(crate) struct GitProgram(pub PathBuf);
+
+impl GitProgram {
+    pub(crate) fn from_environment() -> Self {
+        Self(env::var_os("FORGE_E2E_GIT").filter(|path| !path.is_empty()).unwrap_or_else(|| "git".into()).into())
+    }
+
+    /// Gives its output, or its complaint if it ran and failed.
+    pub(super) fn run(
+        &self,
+        repository: &Path,
+        arguments: &[&str],
+        protocol: &str,
+        input: &[u8],
+    ) -> Result<Result<Vec<u8>, String>> {
+        let mut child = Command::new(&self.0)
+            .args(SETTINGS.into_iter().flat_map(|setting| ["-c", setting]))
+            .args(arguments)
+            .current_dir(repository)
+            .env_clear()
+            .envs(env::var_os("PATH").map(|path| ("PATH", path)))
+            .envs([("GIT_DIR", "."), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_PROTOCOL", protocol)])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .with_context(|| format!("cannot start {}; install git, or set FORGE_E2E_GIT", self.0.display()))?;
+        let mut stdin = child.stdin.take().context("git has no input")?;
+        let output = thread::scope(|scope| {
+            // If git stops reading, its status says why.
+            scope.spawn(move || drop(stdin.write_all(input)));
+            child.wait_with_output()
+        })?;
+        let complaint = String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed").to_owned();
+        Ok(if output.status.success() { Ok(output.stdout) } else { Err(complaint) })
+    }
+}
