@@ -22,7 +22,7 @@ pub(super) trait Target {
     /// Notes who asks, without answering.
     fn note_actor(&mut self, request: &Request, notes: &mut Notes);
     fn revoke_token(&mut self, request: &Request);
-    fn rate_limited(&self, limit: Limit, wait: Duration, notes: &Notes) -> Reply;
+    fn rate_limited(&self, limit: Limit, wait: Duration, request: &Request, notes: &Notes) -> Reply;
 }
 
 /// Each fault, with how many requests have matched it and whether it has struck.
@@ -86,7 +86,7 @@ pub(super) fn strike(fault: &Fault, forge: &mut dyn Target, request: &Request, n
         (Some(status), _) => (status_reply(status, fault), Some(format!("status {status}"))),
         (_, Some(limit)) => {
             let wait = fault.retry_after.map_or(DEFAULT_RETRY_AFTER, |wait| wait.0);
-            (forge.rate_limited(limit, wait, notes), Some("rate limit".to_owned()))
+            (forge.rate_limited(limit, wait, request, notes), Some("rate limit".to_owned()))
         }
         _ if fault.reset => (Reply::empty(CONNECTION_RESET), Some("connection reset".to_owned())),
         _ => (real.unwrap_or_default(), None),

@@ -111,7 +111,8 @@ impl Fault {
 
 impl Route {
     pub(crate) fn hits(&self, method: &str, path: &str) -> bool {
-        self.method.eq_ignore_ascii_case(method) && path_matches(&self.path, path)
+        let answers = |method: &str| self.method.eq_ignore_ascii_case(method);
+        (answers(method) || method == "HEAD" && answers("GET")) && path_matches(&self.path, path)
     }
 
     pub(crate) fn answer_body(&self) -> Option<Value> {

@@ -82,8 +82,8 @@ impl Target for GitHub {
         let _ = self.identify(request, notes);
     }
 
-    fn rate_limited(&self, limit: Limit, wait: Duration, notes: &Notes) -> Reply {
-        quota::rate_limited(limit, wait, notes)
+    fn rate_limited(&self, limit: Limit, wait: Duration, request: &Request, notes: &Notes) -> Reply {
+        self.quota.imposed(limit, wait, notes.actor.as_deref(), request.path.trim_start_matches(ENTERPRISE_PREFIX))
     }
 
     /// As the token's holder would.

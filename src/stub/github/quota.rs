@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{
-    stub::exchange::{Notes, Reply},
+    stub::exchange::Reply,
     world::scripted::{Limit, RateLimit},
 };
 
@@ -54,6 +54,11 @@ impl Quota {
         Self { rule, usage: HashMap::new() }
     }
 
+    /// An App's own calls are free, so that a spent quota does not stop it from renewing a token.
+    fn rule_for(&self, actor: Option<&str>) -> Option<RateLimit> {
+        self.rule.filter(|_| !actor.is_some_and(|actor| actor.starts_with("app:")))
+    }
+
     fn usage(&self, actor: Option<&str>, resource: &'static str, now: Timestamp) -> Usage {
         let (limit, window) =
             self.rule.map_or((USUAL_LIMIT, HOUR), |rule| (rule.limit, rule.window.map_or(HOUR, |wait| wait.0)));
@@ -71,13 +76,26 @@ impl Quota {
 
     /// The refusal, if the actor has nothing left for this path.
     pub(super) fn refusal(&self, actor: Option<&str>, path: &str, now: Timestamp) -> Option<Reply> {
-        let usage = self.rule.and(resource_of(path)).map(|resource| self.usage(actor, resource, now))?;
+        let usage = self.rule_for(actor).and(resource_of(path)).map(|resource| self.usage(actor, resource, now))?;
         (usage.used == usage.limit).then(|| usage.stamp(exceeded(actor)))
+    }
+
+    /// The answer of a limit that a fault imposes.
+    pub(super) fn imposed(&self, limit: Limit, wait: Duration, actor: Option<&str>, path: &str) -> Reply {
+        let quota = self.rule.map_or(USUAL_LIMIT, |rule| rule.limit);
+        let usage = Usage::fresh(quota, wait, resource_of(path).unwrap_or("core"), Timestamp::now());
+        match limit {
+            Limit::Primary => Usage { used: quota, ..usage }.stamp(exceeded(actor)),
+            Limit::Secondary => {
+                forbidden("You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
+                    .with_header("retry-after", whole_seconds(wait))
+            }
+        }
     }
 
     /// Counts an answered request, and adds the headers. A 304 is free.
     pub(super) fn charge(&mut self, actor: Option<&str>, path: &str, now: Timestamp, reply: Reply) -> Reply {
-        if self.rule.is_none() {
+        if self.rule_for(actor).is_none() {
             return reply;
         }
         let mut usage = self.usage(actor, resource_of(path).unwrap_or("core"), now);
@@ -104,18 +122,6 @@ fn forbidden(message: &str) -> Reply {
 fn exceeded(actor: Option<&str>) -> Reply {
     let who = actor.and_then(|actor| actor.split_once(':')).map(|(kind, id)| format!("{kind} ID {id}"));
     forbidden(&format!("API rate limit exceeded for {}.", who.as_deref().unwrap_or("127.0.0.1")))
-}
-
-/// The answer of a limit that a fault imposes.
-pub(super) fn rate_limited(limit: Limit, wait: Duration, notes: &Notes) -> Reply {
-    let usage = Usage::fresh(USUAL_LIMIT, wait, "core", Timestamp::now());
-    match limit {
-        Limit::Primary => Usage { used: usage.limit, ..usage }.stamp(exceeded(notes.actor.as_deref())),
-        Limit::Secondary => {
-            forbidden("You have exceeded a secondary rate limit. Please wait a few minutes before you try again.")
-                .with_header("retry-after", whole_seconds(wait))
-        }
-    }
 }
 
 #[cfg(test)]

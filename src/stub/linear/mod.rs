@@ -133,7 +133,7 @@ impl Target for Linear {
         self.tokens.get_mut(credential(request).1).map(Option::take);
     }
 
-    fn rate_limited(&self, _: Limit, wait: Duration, _: &Notes) -> Reply {
+    fn rate_limited(&self, _: Limit, wait: Duration, _: &Request, _: &Notes) -> Reply {
         errors::rate_limited(wait)
     }
 }

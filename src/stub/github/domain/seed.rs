@@ -44,7 +44,7 @@ impl GitHub {
     fn seed_repo(&mut self, full_name: &str, declared: &world::Repo, git_root: &Path) -> Result<()> {
         let (owner, name) = full_name.split_once('/').context("its name has no owner")?;
         let key = RepoKey(self.repos.len());
-        let repo = Repo {
+        let mut repo = Repo {
             key,
             owner: self.ensure_account(owner, AccountKind::Organization),
             id: self.ids.next(),
@@ -57,6 +57,7 @@ impl GitHub {
             issues: Vec::with_capacity(declared.issue.len()),
             labels: IndexMap::new(),
         };
+        repo.code.default_tip = repo.git.branch(&repo.default_branch);
         self.repos.push(repo);
         declared.issue.iter().try_for_each(|issue| self.seed_issue(key, issue))?;
         declared.pull.iter().try_for_each(|pull| self.seed_pull(key, pull))

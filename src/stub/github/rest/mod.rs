@@ -165,7 +165,10 @@ fn check_media_type(request: &Request, operation: &str) -> Outcome<()> {
         _ => &[],
     };
     let accepted = request.header("accept").unwrap_or_default().split([',', ';']).next().unwrap_or_default().trim();
-    let format = accepted.strip_prefix("application/vnd.github.").map(|rest| rest.trim_start_matches("v3."));
+    let format = accepted
+        .strip_prefix("application/vnd.github.")
+        .or(accepted.strip_prefix("application/vnd.github-commitcomment."))
+        .map(|rest| rest.trim_start_matches("v3."));
     if format.is_some_and(|format| formats.contains(&format.trim_end_matches("+json"))) {
         return Err(Refusal::Unmodelled(format!("the media type {accepted}")));
     }

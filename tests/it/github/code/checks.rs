@@ -4,7 +4,7 @@ use serde_json::{Value::Null, json};
 
 use super::{FEATURE, NO_SUCH_SHA, Scene};
 
-// https://docs.github.com/en/rest/checks/runs
+// The descriptions of the `checks` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn check_runs_follow_githubs_rules() {
     let Scene { stub: _stub, bot, octo } = Scene::with_pull("").await;
@@ -54,7 +54,7 @@ async fn statuses_follow_githubs_rules() {
             (post, json!({ "state": "error", "description": "d".repeat(141) }), 422, "maximum is 140 characters"),
             // https://github.com/projectbluefin/lab/issues/689
             (post, json!({ "state": "error", "target_url": "ftp://x" }), 422, "Target url must use http(s) scheme"),
-            // https://docs.github.com/en/rest/commits/statuses#get-the-combined-status-for-a-specific-reference
+            // The descriptions of the `repos` operations in @octokit/openapi 24.0.0.
             (combined, Null, 200, r#"{"state":"pending""#),
             (post, json!({ "state": "error" }), 201, r#""context":"default""#),
             (combined, Null, 200, r#"{"state":"failure""#),

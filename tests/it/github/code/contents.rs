@@ -42,7 +42,7 @@ async fn writing_follows_githubs_rules() {
     }
 }
 
-// https://docs.github.com/en/rest/commits/commits
+// The descriptions of the `repos` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn history_comes_from_git() {
     let Scene { stub: _stub, bot, .. } = Scene::new("").await;

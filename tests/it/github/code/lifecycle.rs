@@ -10,7 +10,7 @@ const BRANCHES: &str = r#"
     holder = { from = "feature", files = { "more.txt" = "more\n" } }
 "#;
 
-// https://docs.github.com/en/rest/pulls/pulls#list-pull-requests
+// The descriptions of the `pulls` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn lists_filter_and_sort() {
     let Scene { stub: _stub, bot, .. } = Scene::with_pull(BRANCHES).await;

@@ -4,7 +4,7 @@ use serde_json::{Value::Null, json};
 
 use super::{FEATURE, NO_SUCH_SHA, Scene, each};
 
-// https://docs.github.com/en/rest/pulls/pulls#merge-a-pull-request
+// The descriptions of the `pulls` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn each_method_writes_its_own_history() {
     for (method, parents, commits, message) in [
@@ -73,6 +73,7 @@ async fn a_rebase_can_conflict_where_a_merge_does_not() {
 }
 
 // https://docs.github.com/en/issues/tracking-your-work-with-issues/using-issues/linking-a-pull-request-to-an-issue
+// Capitals, the colon and code spans are inferred.
 #[tokio::test]
 async fn keywords_close_issues_on_a_merge_into_the_default_branch() {
     let Scene { stub: _stub, bot, .. } = Scene::new(
@@ -89,5 +90,41 @@ async fn keywords_close_issues_on_a_merge_into_the_default_branch() {
         bot.ok("POST pulls", json!({ "title": "fix #2", "body": body, "base": base, "head": "fix" })).await;
         bot.ok(&format!("PUT pulls/{number}/merge"), json!({ "merge_method": "rebase" })).await;
         assert_eq!(each(&bot.get("issues").await, "/number"), open);
+    }
+}
+
+// https://docs.github.com/en/issues/tracking-your-work-with-issues/using-issues/linking-a-pull-request-to-an-issue
+#[tokio::test]
+async fn a_keyword_in_a_commit_counts_once_it_is_on_the_default_branch() {
+    let Scene { stub: _stub, bot, .. } = Scene::new("repo.'acme/app'.issue = [{ title = '1' }]").await;
+    for (branch, state) in [("feature", "open"), ("main", "closed")] {
+        bot.ok("PUT contents/docs/x", json!({ "message": "Fixes #1", "content": "", "branch": branch })).await;
+        assert_eq!(bot.get("issues/1").await["state"], state);
+    }
+    assert_eq!(each(&bot.get("git/trees/main:docs").await["tree"], "/path"), json!(["x"]));
+}
+
+// https://docs.github.com/en/pull-requests/collaborating-with-pull-requests/incorporating-changes-from-a-pull-request/about-pull-request-merges
+#[tokio::test]
+async fn a_rebase_that_would_lose_what_a_merge_commit_added_is_refused() {
+    let Scene { stub: _stub, bot, .. } = Scene::with_pull("repo.'acme/app'.branch.spare.from = 'feature'").await;
+    let extra = bot.write("spare", "extra.txt", "extra").await;
+    let tree = bot.get(&format!("git/commits/{}", extra.as_str().unwrap())).await["tree"]["sha"].take();
+    let parents = [
+        bot.get("branches/feature").await["commit"]["sha"].take(),
+        bot.get("branches/main").await["commit"]["sha"].take(),
+    ];
+    let merge = bot.ok("POST git/commits", json!({ "message": "Merge", "tree": tree, "parents": parents })).await;
+    bot.ok("PATCH git/refs/heads/feature", json!({ "sha": merge["sha"] })).await;
+    bot.call("PUT pulls/1/merge", json!({ "merge_method": "rebase" })).await.assert(405, "can't be rebased");
+}
+
+// https://github.com/marvinpinto/action-automatic-releases/issues/6, https://github.com/astral-sh/uv/issues/10779
+#[tokio::test]
+async fn a_branch_cannot_be_named_like_a_ref_or_a_sha() {
+    let Scene { stub: _stub, bot, .. } = Scene::new("").await;
+    for name in ["refs/heads/x", super::FEATURE] {
+        let body = json!({ "ref": format!("refs/heads/{name}"), "sha": super::FEATURE });
+        bot.call("POST git/refs", body).await.assert(422, "are not allowed");
     }
 }

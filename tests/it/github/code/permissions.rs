@@ -49,7 +49,7 @@ async fn every_operation_names_the_permission_that_it_lacks() {
         .await;
 }
 
-// https://docs.github.com/en/rest/repos/contents#create-or-update-file-contents
+// The descriptions of the `repos` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn a_workflow_file_takes_its_own_permission() {
     let scene = Scene::new("").await;

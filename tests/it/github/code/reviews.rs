@@ -128,7 +128,7 @@ async fn comments_are_anchored_in_the_diff() {
         ),
         // https://github.com/PyGithub/PyGithub/issues/2501
         (COMMENT, comment(json!({ "commit_id": NO_SUCH_SHA, "line": 1 })), 422, "is not part of the pull request"),
-        // https://docs.github.com/en/rest/pulls/comments#create-a-review-comment-for-a-pull-request
+        // The descriptions of the `pulls` operations in @octokit/openapi 24.0.0.
         (COMMENT, comment(json!({})), 422, "wasn't supplied"),
         (COMMENT, comment(json!({ "commit_id": tip, "line": 1, "body": " " })), 422, "can't be blank"),
         (COMMENT, comment(json!({ "commit_id": tip, "subject_type": "file" })), 201, r#""subject_type":"file""#),
@@ -136,7 +136,7 @@ async fn comments_are_anchored_in_the_diff() {
     .await;
 }
 
-// https://docs.github.com/en/rest/pulls/comments
+// The descriptions of the `pulls` operations in @octokit/openapi 24.0.0.
 #[tokio::test]
 async fn threads_move_with_the_code() {
     let Scene { stub: _stub, bot, octo } = Scene::with_pull("").await;

@@ -1,4 +1,4 @@
-//! Keywords such as "fixes #1", which close an issue when a pull request merges.
+//! Keywords such as "fixes #1", which close an issue when they reach the default branch.
 
 use std::sync::LazyLock;
 
@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::{
     super::{Caller, GitHub, Outcome, RepoKey, State},
-    PullRef, Sha,
+    PullRef,
 };
 
 static MENTION: LazyLock<Regex> = LazyLock::new(|| {
@@ -18,20 +18,24 @@ static MENTION: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 impl GitHub {
-    /// Only a merge into the default branch closes anything. The commits that it brought count too.
-    pub(super) fn close_fixed_issues(
-        &mut self,
-        caller: &Caller,
-        home: RepoKey,
-        number: u64,
-        merged: Sha,
-    ) -> Outcome<()> {
+    /// Only a merge into the default branch closes anything.
+    pub(super) fn close_fixed_issues(&mut self, caller: &Caller, home: RepoKey, number: u64) -> Outcome<()> {
         let PullRef { repo, issue, pull } = self[home].find_pull(number)?;
-        if pull.base != repo.default_branch {
-            return Ok(());
-        }
-        let messages = repo.git.commits_between(pull.base_sha, merged)?.into_iter().map(|commit| commit.message);
-        let texts: Vec<_> = messages.chain(issue.body.clone()).collect();
+        let body = issue.body.clone().filter(|_| pull.base == repo.default_branch);
+        self.close_mentioned(caller, home, body.as_slice())
+    }
+
+    /// A commit's message counts once it reaches the default branch, by whatever way.
+    pub(super) fn close_by_new_commits(&mut self, caller: &Caller, home: RepoKey) -> Outcome<()> {
+        let repo = &mut self[home];
+        let tip = repo.git.branch(&repo.default_branch);
+        let Some((before, tip)) = std::mem::replace(&mut repo.code.default_tip, tip).zip(tip) else { return Ok(()) };
+        let messages: Vec<_> =
+            repo.git.commits_between(before, tip)?.into_iter().map(|commit| commit.message).collect();
+        self.close_mentioned(caller, home, &messages)
+    }
+
+    fn close_mentioned(&mut self, caller: &Caller, home: RepoKey, texts: &[String]) -> Outcome<()> {
         for mention in texts.iter().flat_map(|text| MENTION.captures_iter(text)) {
             let Some(number) = mention.name("number").and_then(|digits| digits.as_str().parse().ok()) else { continue };
             let repo = match mention.name("owner").zip(mention.name("name")) {

@@ -130,7 +130,7 @@ impl GitHub {
                 Fate::Void => self.close_number(caller, repo, number)?,
             }
         }
-        Ok(())
+        self.close_by_new_commits(caller, repo)
     }
 
     /// Closes an issue or pull request as a side effect, for which the caller needs no permission.

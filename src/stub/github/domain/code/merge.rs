@@ -66,7 +66,7 @@ impl GitHub {
     pub(super) fn mark_merged(&mut self, caller: &Caller, repo: RepoKey, number: u64, sha: Sha) -> Outcome<()> {
         self.edit_pull(caller, repo, number)?.merge = Some(Merge { sha, by: caller.actor.author()?, at: caller.now });
         self.close_number(caller, repo, number)?;
-        self.close_fixed_issues(caller, repo, number, sha)
+        self.close_fixed_issues(caller, repo, number)
     }
 }
 
@@ -76,7 +76,7 @@ impl PullRef<'_> {
         let Self { repo, issue, pull } = self;
         let merger = caller.person()?;
         let (author, parents, (title, body)) = match request.merge_method {
-            Method::Rebase => return self.rebase(&merger),
+            Method::Rebase => return self.rebase(&merger, tree),
             Method::Squash => {
                 (Person::for_account(&issue.author, caller.now), vec![pull.base_sha], self.squash_message()?)
             }
@@ -108,17 +108,18 @@ impl PullRef<'_> {
     }
 
     /// Always makes new commits, and drops merges and those that change nothing.
-    fn rebase(self, committer: &Person) -> Outcome<Sha> {
+    /// Refused if that would not end in the `merged` tree.
+    fn rebase(self, committer: &Person, merged: Sha) -> Outcome<Sha> {
+        let conflict = || Refusal::NotAllowed("This branch can't be rebased".into());
         let git = &self.repo.git;
         let mut tip = git.commit(self.pull.base_sha)?;
         for commit in self.all_commits()?.iter().filter(|commit| commit.parents.len() < 2) {
-            let conflict = || Refusal::NotAllowed("This branch can't be rebased".into());
             let tree = git.picked_tree(tip.sha, commit.sha)?.ok_or_else(conflict)?;
             if tree != tip.tree {
                 let (author, message) = (&commit.author, &commit.message);
                 tip = self.repo.record(&NewCommit { tree, parents: &[tip.sha], author, committer, message })?;
             }
         }
-        Ok(tip.sha)
+        if tip.tree == merged { Ok(tip.sha) } else { Err(conflict()) }
     }
 }

@@ -38,9 +38,11 @@ pub(crate) use super::{
 const READ_CONTENTS: Need = Need::read(&["contents"]);
 const WRITE_CONTENTS: Need = Need::write(&["contents"]);
 
-/// What has been reported about a repository's commits, oldest first.
+/// What a repository keeps about its commits. Reports are oldest first.
 #[derive(Default)]
 pub(super) struct Reports {
+    /// Where the default branch stood when its commits were last read for closing keywords.
+    pub(super) default_tip: Option<Sha>,
     check_runs: Vec<CheckRun>,
     statuses: Vec<Status>,
 }

@@ -102,10 +102,18 @@ impl Repo {
         Ok(self.git.write_blob(&bytes)?)
     }
 
-    /// `name` is a tree's SHA, or anything that names a commit.
+    /// `name` is a tree's SHA, or anything that names a commit, perhaps followed by `:folder`.
     pub(crate) fn tree(&self, actor: &Actor, name: &str, recursive: bool) -> Outcome<(Sha, Vec<Entry>)> {
         actor.require(self, READ_CONTENTS)?;
-        let sha = self.git.find(name, Kind::Tree).or_else(|| self.git.resolve(name)).ok_or(Refusal::NOT_FOUND)?;
+        let (name, folder) = name.split_once(':').unwrap_or((name, ""));
+        let mut sha = self.git.find(name, Kind::Tree).or_else(|| self.git.resolve(name)).ok_or(Refusal::NOT_FOUND)?;
+        if !folder.is_empty() {
+            sha = self
+                .git
+                .entry(sha, folder)?
+                .and_then(|entry| self.git.find(&entry.sha.to_string(), Kind::Tree))
+                .ok_or(Refusal::NOT_FOUND)?;
+        }
         self.list_tree(sha, recursive)
     }
 

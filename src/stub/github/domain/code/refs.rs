@@ -117,10 +117,15 @@ impl GitHub {
 }
 
 fn check_name(name: &str) -> Outcome<()> {
+    let short = name.strip_prefix(BRANCHES).or(name.strip_prefix("refs/tags/")).unwrap_or_default();
     Err(if name.split('/').count() < 3 && name.starts_with("refs/") {
         Refusal::unprocessable("Reference name must contain at least three slash-separated components.")
     } else if !name.starts_with("refs/") {
         Refusal::unprocessable("Reference name must start with 'refs/'.")
+    } else if short.starts_with("refs/") {
+        Refusal::unprocessable("Sorry, branch or tag names starting with 'refs/' are not allowed.")
+    } else if short.len() == 40 && short.chars().all(|c| c.is_ascii_hexdigit()) {
+        Refusal::unprocessable("Sorry, branch or tag names consisting of 40 hex characters are not allowed.")
     } else if !is_reference_name(name) {
         Refusal::Unprocessable(format!("{name} is not a valid ref name."))
     } else {

@@ -71,6 +71,8 @@ impl Person {
     }
 
     fn signature(&self) -> Result<Signature<'static>> {
+        // libgit2 would wrap any other around.
+        anyhow::ensure!(u32::try_from(self.date.as_second()).is_ok(), "the date {} is out of range", self.date);
         Ok(Signature::new(&self.name, &self.email, &Time::new(self.date.as_second(), 0))?)
     }
 }
