@@ -1,6 +1,6 @@
 //! A repository's first contents, from a folder or a git repository on this machine.
 
-use std::{fs, io::Write, os::unix::fs::PermissionsExt, path::Path};
+use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 use git2::{Buf, FileMode, Oid, Repository};
@@ -57,10 +57,7 @@ impl Git {
                 (self.0.blob(fs::read_link(&path)?.as_os_str().as_encoded_bytes())?, FileMode::Link)
             } else if metadata.is_file() {
                 let blob = self.0.blob(&fs::read(&path).with_context(|| unreadable(&path))?)?;
-                (
-                    blob,
-                    if metadata.permissions().mode() & 0o100 == 0 { FileMode::Blob } else { FileMode::BlobExecutable },
-                )
+                (blob, if is_executable(&metadata) { FileMode::BlobExecutable } else { FileMode::Blob })
             } else {
                 continue;
             };
@@ -68,4 +65,14 @@ impl Git {
         }
         Ok(if builder.is_empty() { None } else { Some(builder.write()?) })
     }
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(metadata) & 0o100 != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &fs::Metadata) -> bool {
+    false
 }
