@@ -8,6 +8,7 @@ let
     crate.build {
       pname = "forge-e2e-${name}";
       src = crate.sourceWith [
+        ../docs
         ../rustfmt.toml
         ../tests
       ];

@@ -20,6 +20,7 @@ let
     pkgs.curl
     pkgs.jq
     pkgs.nix
+    pkgs.nodejs
     pkgs.procps
     pkgs.python3
     pkgs.util-linux

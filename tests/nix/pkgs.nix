@@ -40,7 +40,7 @@ let
   coreutils = fromHost "coreutils" [ "chmod" "cp" "env" "mktemp" "sort" ];
 in
 lib.genAttrs [
-  "actionlint" "cacert" "clippy" "curl" "deadnix" "jq" "mypy" "nix" "procps" "ruff" "rumdl" "rustc" "rustfmt"
+  "actionlint" "cacert" "clippy" "curl" "deadnix" "jq" "mypy" "nix" "nodejs" "procps" "ruff" "rumdl" "rustc" "rustfmt"
   "shellcheck" "statix" "util-linux"
 ] empty
 // {

@@ -6,6 +6,7 @@ pub(crate) mod linear;
 mod pull;
 #[cfg(test)]
 mod scripted;
+mod token;
 
 use std::str::FromStr;
 use std::time::Duration;

@@ -62,8 +62,7 @@ impl Api {
             Rejection(Stage::Syntax, errors.collect())
         })?;
         let checked = syntax.to_executable_validate(&self.0);
-        let misused =
-            variables::misused(&self.0, checked.as_ref().map_or_else(|invalid| &invalid.partial, |valid| valid));
+        let misused = variables::misused(&self.0, checked.as_deref().unwrap_or_else(|invalid| &invalid.partial));
         if !misused.is_empty() {
             return Err(Rejection(Stage::Validation, misused));
         }

@@ -9,7 +9,8 @@ use reqwest::Url;
 use reqwest::header::CONTENT_LENGTH;
 use serde::Deserialize;
 use serde_json::json;
-use tokio::sync::Mutex;
+
+use crate::stack::provider::token::{Token, TokenCache};
 
 use super::{Host, refusal};
 
@@ -45,12 +46,7 @@ impl App {
 pub(super) struct TokenSource {
     app: App,
     url: Url,
-    cached: Mutex<Option<Token>>,
-}
-
-struct Token {
-    value: String,
-    renew_at: SystemTime,
+    cached: TokenCache,
 }
 
 #[derive(Deserialize)]
@@ -63,23 +59,15 @@ impl TokenSource {
     pub(super) fn new(host: &Host, app: App) -> Self {
         let installation = app.installation_id.to_string();
         let url = host.url(&["app", "installations", &installation, "access_tokens"]);
-        Self { app, url, cached: Mutex::default() }
+        Self { app, url, cached: TokenCache::default() }
     }
 
     pub(super) async fn get(&self, http: &reqwest::Client) -> Result<String> {
-        // Held across the mint, so that concurrent callers share it.
-        let mut cached = self.cached.lock().await;
-        if let Some(token) = cached.as_ref().filter(|token| SystemTime::now() < token.renew_at) {
-            return Ok(token.value.clone());
-        }
-        let minted = self.mint(http).await;
-        let token = minted.with_context(|| format!("cannot mint a token for App {}", self.app.id))?;
-        Ok(cached.insert(token).value.clone())
+        self.cached.get(self.mint(http)).await.with_context(|| format!("cannot mint a token for App {}", self.app.id))
     }
 
-    /// Forgets `refused`, unless another caller has replaced it already.
     pub(super) async fn discard(&self, refused: &str) {
-        self.cached.lock().await.take_if(|token| token.value == refused);
+        self.cached.discard(refused).await;
     }
 
     async fn mint(&self, http: &reqwest::Client) -> Result<Token> {

@@ -7,7 +7,8 @@ use reqwest::header::CONTENT_TYPE;
 use reqwest::{StatusCode, Url};
 use serde::Deserialize;
 use serde_json::Value;
-use tokio::sync::Mutex;
+
+use crate::stack::provider::token::{Token, TokenCache};
 
 const SCOPE: &str = "read,write,app:assignable,app:mentionable";
 const RENEWAL_MARGIN: Duration = Duration::from_mins(1);
@@ -22,12 +23,7 @@ pub(crate) struct OAuthApp {
 /// Mints on first use and again shortly before expiry.
 pub(super) struct TokenSource {
     app: OAuthApp,
-    cached: Mutex<Option<Token>>,
-}
-
-struct Token {
-    value: String,
-    renew_at: SystemTime,
+    cached: TokenCache,
 }
 
 #[derive(Deserialize)]
@@ -38,22 +34,15 @@ struct Minted {
 
 impl TokenSource {
     pub(super) fn new(app: OAuthApp) -> Self {
-        Self { app, cached: Mutex::default() }
+        Self { app, cached: TokenCache::default() }
     }
 
     pub(super) async fn get(&self, http: &reqwest::Client) -> Result<String> {
-        // Held across the mint, so that concurrent callers share it.
-        let mut cached = self.cached.lock().await;
-        if let Some(token) = cached.as_ref().filter(|token| SystemTime::now() < token.renew_at) {
-            return Ok(token.value.clone());
-        }
-        let token = self.mint(http).await.context("cannot mint a token for Linear")?;
-        Ok(cached.insert(token).value.clone())
+        self.cached.get(self.mint(http)).await.context("cannot mint a token for Linear")
     }
 
-    /// Forgets `refused`, unless another caller has replaced it already.
     pub(super) async fn discard(&self, refused: &str) {
-        self.cached.lock().await.take_if(|token| token.value == refused);
+        self.cached.discard(refused).await;
     }
 
     async fn mint(&self, http: &reqwest::Client) -> Result<Token> {
