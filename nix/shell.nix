@@ -18,6 +18,7 @@ let
 
     pkgs.bashInteractive
     pkgs.curl
+    pkgs.gh
     pkgs.jq
     pkgs.nix
     pkgs.nodejs

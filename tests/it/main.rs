@@ -5,6 +5,7 @@ mod examples;
 mod exec;
 mod faults;
 mod first_use;
+mod gh;
 mod github;
 mod images;
 mod legs;

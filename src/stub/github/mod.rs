@@ -1,6 +1,7 @@
 //! GitHub. Its rules live in `domain`; the fronts only translate.
 
 mod domain;
+mod graphql;
 mod quota;
 mod rest;
 
@@ -34,6 +35,7 @@ pub(crate) struct GitHub {
 /// The part of GitHub that a request is for.
 enum Front<'a> {
     Rest { prefix: &'static str, path: &'a str },
+    GraphQl { rest_prefix: &'static str },
     Unmodelled(&'static str),
     Nowhere,
 }
@@ -43,11 +45,11 @@ fn front_of(request: &Request) -> Front<'_> {
     let enterprise_path = path.strip_prefix(ENTERPRISE_PREFIX).filter(|rest| rest.is_empty() || rest.starts_with('/'));
     let is_git = ["/info/refs", "/git-upload-pack", "/git-receive-pack"].iter().any(|end| path.ends_with(end));
     match (request.host_name(), path, enterprise_path) {
-        ("api.github.com", "/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
+        ("api.github.com", "/graphql", _) => Front::GraphQl { rest_prefix: "" },
         ("api.github.com", ..) => Front::Rest { prefix: "", path },
         (.., None) if is_git => Front::Unmodelled("git over HTTP"),
         ("github.com", ..) => Front::Unmodelled("github.com's pages"),
-        (_, "/api/graphql" | "/api/v3/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
+        (_, "/api/graphql" | "/api/v3/graphql", _) => Front::GraphQl { rest_prefix: ENTERPRISE_PREFIX },
         (.., Some(path)) => Front::Rest { prefix: ENTERPRISE_PREFIX, path },
         _ if path.starts_with("/login/") => Front::Unmodelled("GitHub's OAuth flows"),
         _ => Front::Nowhere,
@@ -110,6 +112,17 @@ impl Target for GitHub {
                 let caller = actor.map(|actor| Caller { actor, now, warnings: &mut notes.warnings });
                 let reply = rest::answer(&mut self.state, request, prefix, path, caller, canned);
                 self.quota.charge(name, path, now, reply)
+            }
+            Front::GraphQl { rest_prefix } => {
+                let name = notes.actor.as_deref();
+                if let Some(refusal) = self.quota.refusal(name, graphql::PATH, now).filter(|_| actor.is_ok()) {
+                    return graphql::rate_limited(refusal);
+                }
+                let reply = actor.map_or_else(Reply::from, |actor| {
+                    let caller = Caller { actor, now, warnings: &mut notes.warnings };
+                    canned.unwrap_or_else(|| graphql::answer(&mut self.state, request, rest_prefix, caller))
+                });
+                self.quota.charge(name, graphql::PATH, now, reply)
             }
             Front::Unmodelled(what) => {
                 canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply))

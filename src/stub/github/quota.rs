@@ -107,7 +107,12 @@ impl Quota {
 
 /// Asking for the quota is free.
 fn resource_of(path: &str) -> Option<&'static str> {
-    (path != "/rate_limit").then(|| if path.starts_with("/search/") { "search" } else { "core" })
+    match path {
+        "/rate_limit" => None,
+        super::graphql::PATH => Some("graphql"),
+        _ if path.starts_with("/search/") => Some("search"),
+        _ => Some("core"),
+    }
 }
 
 fn whole_seconds(wait: Duration) -> i64 {

@@ -1,8 +1,9 @@
 //! Runs a prepared operation over a service's resolver, which sees only JSON.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, collections::HashSet};
 
 use apollo_compiler::{
+    executable::Selection,
     resolvers::{Execution, FieldError, ObjectValue, ResolveInfo, ResolvedValue},
     schema::ExtendedType,
 };
@@ -20,12 +21,18 @@ pub(in crate::stub) trait Resolver {
         parent: Option<&Self::Object>,
         field: &Field<'_>,
     ) -> Result<Resolved<Self::Object>, Self::Error>;
+
+    /// The concrete type, which an object needs where an interface or a union is expected.
+    fn type_of(_object: &Self::Object) -> Option<&str> {
+        None
+    }
 }
 
+#[derive(Clone)]
 pub(in crate::stub) enum Resolved<O> {
     /// A scalar, a list of them, or null.
     Value(Value),
-    /// An object of the field's own type.
+    /// An object of the field's own type, unless the resolver names another.
     Object(O),
     List(Vec<O>),
 }
@@ -44,6 +51,25 @@ impl Field<'_> {
 
     pub(in crate::stub) fn is_object(&self) -> bool {
         self.info.schema().get_object(self.type_name()).is_some()
+    }
+
+    /// Whether the query asks for this field of the result, directly or through fragments.
+    pub(in crate::stub) fn selects(&self, name: &str) -> bool {
+        let mut pending: Vec<_> = self.info.field_selections().iter().map(|field| &field.selection_set).collect();
+        let mut seen = HashSet::new();
+        while let Some(set) = pending.pop() {
+            for selection in &set.selections {
+                match selection {
+                    Selection::Field(field) if field.name == name => return true,
+                    Selection::InlineFragment(fragment) => pending.push(&fragment.selection_set),
+                    Selection::FragmentSpread(spread) if seen.insert(&spread.fragment_name) => {
+                        pending.extend(spread.fragment_def(self.info.document()).map(|found| &found.selection_set));
+                    }
+                    Selection::Field(_) | Selection::FragmentSpread(_) => {}
+                }
+            }
+        }
+        false
     }
 
     /// What a field that nobody has set holds: null where that is allowed, or else its type's zero.
@@ -98,7 +124,7 @@ impl<R: Resolver> ObjectValue for Bound<'_, R> {
         let bind = |object| {
             ResolvedValue::object(Bound {
                 shared: self.shared,
-                type_name: field.type_name().to_owned(),
+                type_name: R::type_of(&object).unwrap_or(field.type_name()).to_owned(),
                 object: Some(object),
             })
         };

@@ -14,7 +14,11 @@ pub(super) use execute::{Executed, Field, Resolved, Resolver};
 use regex::Regex;
 use serde_json::{Value, json};
 
-pub(super) struct Api(Valid<Schema>);
+pub(super) struct Api {
+    schema: Valid<Schema>,
+    /// The library's names for the rules of the specification that the service does not enforce.
+    waived: &'static [&'static str],
+}
 
 /// The stage at which a request was turned down, which each service reports in its own way.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +50,12 @@ pub(super) struct Prepared<'a> {
 
 impl Api {
     pub(super) fn parse(sdl: &str) -> Result<Self, String> {
-        Schema::parse_and_validate(sdl, "schema.graphql").map(Self).map_err(|invalid| invalid.errors.to_string())
+        let schema = Schema::parse_and_validate(sdl, "schema.graphql").map_err(|invalid| invalid.errors.to_string())?;
+        Ok(Self { schema, waived: &[] })
+    }
+
+    pub(super) fn waiving(self, waived: &'static [&'static str]) -> Self {
+        Self { waived, ..self }
     }
 
     /// `body` is the request's JSON: `query`, `variables` and `operationName`.
@@ -61,8 +70,14 @@ impl Api {
             });
             Rejection(Stage::Syntax, errors.collect())
         })?;
-        let checked = syntax.to_executable_validate(&self.0);
-        let misused = variables::misused(&self.0, checked.as_deref().unwrap_or_else(|invalid| &invalid.partial));
+        let checked = syntax.to_executable_validate(&self.schema).or_else(|invalid| {
+            let is_waived = |name: &str| self.waived.contains(&name);
+            if invalid.errors.iter().all(|found| found.error.unstable_error_name().is_some_and(is_waived)) {
+                return Ok(Valid::assume_valid(invalid.partial));
+            }
+            Err(Box::new(invalid))
+        });
+        let misused = variables::misused(&self.schema, checked.as_deref().unwrap_or_else(|invalid| &invalid.partial));
         if !misused.is_empty() {
             return Err(Rejection(Stage::Validation, misused));
         }
@@ -82,8 +97,8 @@ impl Api {
                 });
             Rejection::one(Stage::Operation, message)
         })?;
-        let variables = variables::coerce(&self.0, &operation, &body["variables"])?;
-        Ok(Prepared { schema: &self.0, document, operation, variables })
+        let variables = variables::coerce(&self.schema, &operation, &body["variables"])?;
+        Ok(Prepared { schema: &self.schema, document, operation, variables })
     }
 }
 

@@ -5,6 +5,7 @@ mod apps;
 pub mod client;
 mod code;
 mod conversations;
+mod graphql;
 mod issues;
 mod labels;
 mod library;

@@ -56,7 +56,7 @@ impl Actor {
     }
 
     /// The account whose name goes on what this actor writes.
-    pub(super) fn author(&self) -> Outcome<Arc<Account>> {
+    pub(crate) fn author(&self) -> Outcome<Arc<Account>> {
         match self {
             Self::User(account) => Ok(account.clone()),
             Self::Installation(grant) => Ok(grant.app.bot.clone()),

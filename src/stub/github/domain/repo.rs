@@ -48,6 +48,12 @@ impl Repo {
         self.issues.iter().filter(|issue| issue.state() == State::Open).count()
     }
 
+    /// The number of the issue or pull request that has this id, whoever asks.
+    pub(crate) fn number_of(&self, id: u64) -> Option<u64> {
+        let has_id = |issue: &&Issue| issue.pull.as_ref().map_or(issue.id, |pull| pull.id) == id;
+        self.issues.iter().find(has_id).map(|issue| issue.number)
+    }
+
     pub(super) fn next_number(&self) -> u64 {
         self.first_number + self.issues.len() as u64
     }

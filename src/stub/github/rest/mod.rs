@@ -14,7 +14,7 @@ mod paging;
 mod pulls;
 mod reactions;
 mod refusal;
-mod render;
+pub(super) mod render;
 mod repos;
 mod schema;
 mod search;
@@ -70,6 +70,7 @@ fn handler(operation: &str) -> Option<Handler> {
         "issues/update" => issues::update,
         "issues/update-comment" => comments::update,
         "issues/update-label" => labels::update,
+        "meta/root" => |_, call| Ok(Reply::json(200, call.site.root())),
         "orgs/check-membership-for-user" => accounts::check_member,
         "orgs/check-public-membership-for-user" => accounts::check_public_member,
         "orgs/get" => accounts::get_organization,

@@ -111,6 +111,16 @@ impl GitHub {
         self[repo].find_pull(number)?.view()
     }
 
+    pub(crate) fn set_draft(&mut self, caller: &mut Caller, repo: RepoKey, number: u64, draft: bool) -> Outcome<()> {
+        if self[repo].read_pull(&caller.actor, number)?.issue.state() == State::Closed {
+            return Err(Refusal::unprocessable("The pull request is closed."));
+        }
+        // An empty edit, since the same people may make one.
+        self.update_issue(caller, repo, number, IssueChange::default())?;
+        self[repo].pull_mut(number)?.draft = draft;
+        Ok(())
+    }
+
     /// Brings every open pull request in line with its branches. Whatever moves a branch calls this.
     pub(in super::super) fn follow_branches(&mut self, caller: &Caller, repo: RepoKey) -> Outcome<()> {
         let open: Vec<_> = self[repo].open_pulls().map(|open| open.issue.number).collect();

@@ -14,6 +14,7 @@ mod review_comments;
 mod reviewers;
 mod reviews;
 mod statuses;
+mod threads;
 
 pub(crate) use self::{
     anchor::Target,

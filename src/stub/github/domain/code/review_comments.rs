@@ -26,6 +26,8 @@ pub(crate) struct ReviewComment {
     pub body: String,
     /// The first comment of its thread.
     pub reply_to: Option<u64>,
+    /// A thread's first comment speaks for it.
+    pub resolved_by: Option<Arc<Account>>,
     pub original: Anchor,
     pub original_commit: Sha,
     /// Its place in the present diff. An outdated comment has none.
@@ -44,6 +46,7 @@ impl Review {
             author: self.author.clone(),
             body,
             reply_to: None,
+            resolved_by: None,
             original,
             original_commit: self.commit,
             current: None,

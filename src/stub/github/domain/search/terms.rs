@@ -42,7 +42,8 @@ impl Term {
 }
 
 pub(super) fn parse(query: &str) -> Outcome<Vec<Term>> {
-    let tokens = split_unquoted(query, char::is_whitespace).filter(|token| *token != "AND");
+    // Without OR and NOT, parentheses that stand alone change nothing.
+    let tokens = split_unquoted(query, char::is_whitespace).filter(|token| !matches!(*token, "AND" | "(" | ")"));
     let term = |token: &str| {
         if matches!(token, "OR" | "NOT") || token.trim_start_matches('-').starts_with('(') {
             return Err(Refusal::Unmodelled("OR, NOT and parentheses in a search".to_owned()));

@@ -18,7 +18,7 @@ impl Site {
         format!("{}/issues/{}", self.repo_url(repo), issue.number)
     }
 
-    pub(super) fn issue_page(&self, repo: &Repo, issue: &Issue) -> String {
+    pub(crate) fn issue_page(&self, repo: &Repo, issue: &Issue) -> String {
         let kind = if issue.pull.is_some() { "pull" } else { "issues" };
         format!("{}/{kind}/{}", self.repo_page(repo), issue.number)
     }
@@ -115,7 +115,7 @@ impl Site {
     }
 }
 
-pub(super) fn association(repo: &Repo, account: &Account) -> &'static str {
+pub(crate) fn association(repo: &Repo, account: &Account) -> &'static str {
     match account.role() {
         _ if account.id == repo.owner.id => "OWNER",
         Role::None => "NONE",

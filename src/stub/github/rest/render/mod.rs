@@ -6,21 +6,23 @@ mod events;
 mod issues;
 mod pulls;
 mod repos;
+mod root;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value;
 
+pub(crate) use self::{code::git_node_id, issues::association};
 use crate::stub::exchange::{Reply, Request};
 
 /// The roots of URLs, which lead back to the host and prefix that the client used.
-pub(super) struct Site {
+pub(crate) struct Site {
     api: String,
     web: String,
     web_host_name: String,
 }
 
 impl Site {
-    pub(super) fn new(request: &Request, prefix: &str) -> Self {
+    pub(in crate::stub::github) fn new(request: &Request, prefix: &str) -> Self {
         let subdomain = if prefix.is_empty() { "api." } else { "" };
         let web = |host: &str| host.strip_prefix(subdomain).unwrap_or(host).to_owned();
         Self {
@@ -38,7 +40,7 @@ pub(super) fn created(resource: Value) -> Reply {
 }
 
 /// The global id in GitHub's legacy form, which names its type.
-fn node_id(kind: &str, id: u64) -> String {
+pub(crate) fn node_id(kind: &str, id: u64) -> String {
     BASE64_STANDARD.encode(format!("0{}:{kind}{id}", kind.len()))
 }
 

@@ -17,6 +17,6 @@ fn escaped(path: &str) -> PercentEncode<'_> {
 }
 
 /// The global id of something that git names, and that is unique only within its repository.
-fn git_node_id(kind: &str, repo: &Repo, name: impl std::fmt::Display) -> String {
+pub(crate) fn git_node_id(kind: &str, repo: &Repo, name: impl std::fmt::Display) -> String {
     BASE64_STANDARD.encode(format!("0{}:{kind}{}:{name}", kind.len(), repo.id))
 }

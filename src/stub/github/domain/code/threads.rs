@@ -1,0 +1,47 @@
+//! A review comment with its replies, which can be marked as resolved.
+
+use indexmap::IndexMap;
+
+use super::{
+    super::{Actor, Caller, GitHub, Outcome, Refusal, RepoKey, pulls::WRITE},
+    PullRef, ReviewComment,
+};
+
+impl ReviewComment {
+    /// The id of the comment that started the thread.
+    pub(crate) fn thread(&self) -> u64 {
+        self.reply_to.unwrap_or(self.id)
+    }
+}
+
+impl<'a> PullRef<'a> {
+    /// The comments of each thread by its id, from the oldest.
+    pub(crate) fn threads(self, actor: &Actor) -> IndexMap<u64, Vec<&'a ReviewComment>> {
+        let mut threads = IndexMap::<_, Vec<_>>::new();
+        for (_, comment) in self.comments(actor) {
+            threads.entry(comment.thread()).or_default().push(comment);
+        }
+        threads
+    }
+}
+
+impl GitHub {
+    pub(crate) fn set_resolved(
+        &mut self,
+        caller: &Caller,
+        repo: RepoKey,
+        number: u64,
+        thread: u64,
+        resolved: bool,
+    ) -> Outcome<()> {
+        caller.actor.require(&self[repo], WRITE)?;
+        let by = caller.actor.author()?;
+        if !caller.actor.maintains(&self[repo]) && by.id != self[repo].find_pull(number)?.issue.author.id {
+            return Err(Refusal::Forbidden("Only the author or a user with push access can resolve a conversation."));
+        }
+        for comment in self[repo].pull_mut(number)?.comments.iter_mut().filter(|comment| comment.thread() == thread) {
+            comment.resolved_by = resolved.then(|| by.clone());
+        }
+        Ok(())
+    }
+}
