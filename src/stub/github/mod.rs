@@ -1,6 +1,7 @@
 //! GitHub. Its rules live in `domain`; the fronts only translate.
 
 mod domain;
+mod graphql;
 mod quota;
 mod rest;
 mod smart_http;
@@ -39,6 +40,7 @@ pub(crate) struct GitHub {
 enum Front<'a> {
     Rest { prefix: &'static str, path: &'a str },
     Git(Endpoint<'a>),
+    GraphQl { rest_prefix: &'static str },
     Unmodelled(&'static str),
     Nowhere,
 }
@@ -50,11 +52,11 @@ fn front_of(request: &Request) -> Front<'_> {
         return Front::Git(endpoint);
     }
     match (request.host_name(), path, enterprise_path) {
-        ("api.github.com", "/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
+        ("api.github.com", "/graphql", _) => Front::GraphQl { rest_prefix: "" },
         ("api.github.com", ..) => Front::Rest { prefix: "", path },
         (.., None) if path.contains("/info/lfs/") => Front::Unmodelled("Git LFS"),
         ("github.com", ..) => Front::Unmodelled("github.com's pages"),
-        (_, "/api/graphql" | "/api/v3/graphql", _) => Front::Unmodelled("GitHub's GraphQL API"),
+        (_, "/api/graphql" | "/api/v3/graphql", _) => Front::GraphQl { rest_prefix: ENTERPRISE_PREFIX },
         (.., Some(path)) => Front::Rest { prefix: ENTERPRISE_PREFIX, path },
         _ if path.starts_with("/login/") => Front::Unmodelled("GitHub's OAuth flows"),
         _ => Front::Nowhere,
@@ -125,6 +127,17 @@ impl Target for GitHub {
                 notes.body = Some(endpoint.recorded_body(request));
                 let exchange = Exchange { github: &mut self.state, git: &self.git, request, notes };
                 canned.unwrap_or_else(|| exchange.answer(&endpoint, actor))
+            }
+            Front::GraphQl { rest_prefix } => {
+                let name = notes.actor.as_deref();
+                if let Some(refusal) = self.quota.refusal(name, graphql::PATH, now).filter(|_| actor.is_ok()) {
+                    return graphql::rate_limited(refusal);
+                }
+                let reply = actor.map_or_else(Reply::from, |actor| {
+                    let caller = Caller { actor, now, warnings: &mut notes.warnings };
+                    canned.unwrap_or_else(|| graphql::answer(&mut self.state, request, rest_prefix, caller))
+                });
+                self.quota.charge(name, graphql::PATH, now, reply)
             }
             Front::Unmodelled(what) => {
                 canned.map_or_else(|| Reply::unmodelled(what), |reply| actor.map_or_else(Reply::from, |_| reply))
