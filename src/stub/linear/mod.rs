@@ -56,21 +56,21 @@ impl Linear {
     }
 
     /// An API key goes bare, and an OAuth token after `Bearer`.
-    fn authenticate(&self, request: &Request, notes: &mut Notes) -> Result<Caller, Reply> {
+    fn authenticate(&self, request: &Request, notes: &mut Notes) -> Result<Caller, Box<Reply>> {
         let (header, token) = credential(request);
         let (is_key, grant) = (token == self.credentials.linear_api_key, self.tokens.get(token));
         notes.issued = is_key || grant.is_some();
         if header != token && token.starts_with("lin_api_") {
             let message = "It looks like you're trying to use an API key as a Bearer token. \
                            Remove the Bearer prefix from the Authorization header.";
-            return Err(errors::bad_input(message, message));
+            return Err(errors::bad_input(message, message).into());
         }
         let may_write = is_key.then_some(true).or(grant.copied().flatten()).ok_or_else(errors::unauthenticated)?;
         notes.actor = Some(if is_key { format!("user:{DEFAULT_USER}") } else { format!("app:{LINEAR_CLIENT_ID}") });
         Ok(Caller { may_write, ..self.workspace.caller(!is_key, Timestamp::now()) })
     }
 
-    fn graphql(&mut self, request: &Request, notes: &mut Notes) -> Result<Reply, Reply> {
+    fn graphql(&mut self, request: &Request, notes: &mut Notes) -> Result<Reply, Box<Reply>> {
         let caller = self.authenticate(request, notes);
         let api = match &self.schema {
             Some(api) => api,
@@ -85,14 +85,14 @@ impl Linear {
         let (operation, caller) = match (api.prepare(body), caller) {
             (Ok(operation), Ok(caller)) => (operation, caller),
             (Ok(_) | Err(Rejection(Stage::Variables, _)), Err(refusal)) => return Err(refusal),
-            (Err(rejection), _) => return Err(errors::rejected(rejection)),
+            (Err(rejection), _) => return Err(errors::rejected(rejection).into()),
         };
         let complexity = operation.cost(LOWEST_PRICES).ceil();
         if complexity > MAX_COMPLEXITY {
             let detail = format!(
                 "The query is too complex. Complexity: {complexity}. Maximum allowed complexity: {MAX_COMPLEXITY}."
             );
-            return Err(errors::bad_input("Query too complex", &detail));
+            return Err(errors::bad_input("Query too complex", &detail).into());
         }
         if operation.cost(HIGHEST_PRICES) > MAX_COMPLEXITY {
             notes.warnings.push("Linear may find this query too complex".to_owned());
@@ -116,7 +116,7 @@ fn credential(request: &Request) -> (&str, &str) {
 impl Target for Linear {
     fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply {
         match (request.method.as_str(), request.path.as_str()) {
-            ("POST", "/graphql") => self.graphql(request, notes).unwrap_or_else(|refusal| refusal),
+            ("POST", "/graphql") => self.graphql(request, notes).unwrap_or_else(|refusal| *refusal),
             ("POST", "/oauth/token") => self.grant(request, notes),
             ("GET", "/graphql") | ("POST", "/oauth/revoke") => {
                 errors::unmodelled(&format!("Linear's {} {}", request.method, request.path))
