@@ -52,8 +52,8 @@ def replay(folder):
 def test_every_exchange_within_our_coverage_gives_the_recorded_status():
     outcomes = Counter(outcome for folder in sorted(SCENARIOS.iterdir()) for outcome in replay(folder))
     assert outcomes == {
-        "same status": 30,
-        "unmodelled": 15,
+        "same status": 31,
+        "unmodelled": 14,
         "after an unmodelled write": 13,
         "since removed from GitHub": 9,
         "on another host": 4,
