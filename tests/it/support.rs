@@ -46,6 +46,8 @@ impl Project {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.0.path()).env("FORGE_E2E_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/cache"));
+        // A seal keeps what is on PATH visible, which matters for a checkout in a masked folder such as /tmp.
+        command.env("PATH", format!("{}:{ROOT}", std::env::var("PATH").unwrap()));
         command.env_remove("RUST_BACKTRACE");
         command
     }
