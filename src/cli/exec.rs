@@ -8,7 +8,7 @@ use crate::{
     fixture::{launch, out::OutDir},
     report::{terminal::note, traffic},
     seal::{is_masked, signals},
-    world::World,
+    world::{Reach, World},
 };
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub(super) struct Exec {
 
 impl Exec {
     pub(super) fn run(self) -> Result<u8> {
-        let world = World::load(self.world.as_deref())?;
+        let world = World::load(self.world.as_deref(), Reach::Sealed)?;
         let overrides = self.env.iter().map(|given| match given.split_once('=') {
             Some(("", _)) => Err(FileError::whole(format!("--env {given}"), "the name is missing")),
             Some((name, value)) => Ok((name.to_owned(), value.to_owned())),

@@ -9,7 +9,7 @@ use super::{GREEN, Out};
 use crate::{
     fixture::{out::OutDir, serve::serve},
     report::{terminal::note, traffic},
-    world::World,
+    world::{Reach, World},
 };
 
 #[derive(clap::Args)]
@@ -20,6 +20,9 @@ pub(super) struct Serve {
     /// Where the HTTPS stub listens; port 0 picks a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:0", value_parser = address)]
     listen: SocketAddr,
+    /// Lets the world send webhooks to this host, besides loopback
+    #[arg(long, value_name = "HOST")]
+    allow_webhook_host: Vec<String>,
     #[command(flatten)]
     out: Out,
 }
@@ -31,7 +34,8 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 
 impl Serve {
     pub(super) fn run(self) -> Result<u8> {
-        let (world, out) = (World::load(self.world.as_deref())?, OutDir::claim(&self.out.path)?);
+        let world = World::load(self.world.as_deref(), Reach::Unsealed(&self.allow_webhook_host))?;
+        let out = OutDir::claim(&self.out.path)?;
         let seen = serve(&world, self.listen, &out, |address| {
             note(&format!(
                 "forge-e2e: serving https://{address}; its variables are in {}",

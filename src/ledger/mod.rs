@@ -2,9 +2,11 @@
 
 #[cfg(feature = "cli")]
 pub(crate) mod canonical;
+mod delivery;
 mod journal;
 pub(crate) mod secrets;
 
+pub(crate) use delivery::{DELIVERIES_FILE, Delivery};
 pub(crate) use journal::{Journal, read_lines};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -4,7 +4,7 @@ use regex::Regex;
 
 use super::{
     Leg,
-    file::Program,
+    file::{Act, Program, Step},
     values::{STUB_VARIABLES, Values, references},
 };
 use crate::{
@@ -49,18 +49,22 @@ pub(super) fn check(leg: &Leg) -> Checked {
         }
     }
     for (step, node) in file.step.iter().zip(items(&["step"])) {
-        check_program(leg, &step.program(), node)?;
+        check_step(leg, step, node)?;
         for (name, regex) in &step.capture {
             let node = node.nearest(["capture", name]);
             check_name(name, node)?;
             Regex::new(regex).map_err(|error| node.error(error.to_string().lines().last().unwrap_or_default()))?;
         }
     }
-    let step_expectations = items(&["step"]).into_iter().filter_map(|step| step.get("expect"));
-    let others = ["request", "tool_result", "sql"].into_iter().flat_map(|kind| items(&["expect", kind]));
+    let step_expectations =
+        items(&["step"]).into_iter().flat_map(|step| ["expect", "wait_for"].map(|key| step.get(key))).flatten();
+    let others = ["request", "delivery", "tool_result", "sql"].into_iter().flat_map(|kind| items(&["expect", kind]));
     step_expectations.chain(others).flat_map(Node::children).try_for_each(check_pattern)?;
     if file.postgres.is_none() && !file.expect.sql.is_empty() {
         return Err(tree.nearest(["expect", "sql", "0"]).error("this needs a database; add `[postgres]`"));
+    }
+    if file.expect.delivery.as_ref().is_some_and(|listed| !listed.is_empty()) {
+        check_has_webhook(leg, tree.nearest(["expect", "delivery", "0"]))?;
     }
     check_all_references(leg, &[])
 }
@@ -78,6 +82,44 @@ fn known<'a>(kind: &str, name: &str, names: impl Iterator<Item = &'a str> + Clon
         return Ok(());
     }
     Err(node.error(format!("no {kind} is named `{name}`; {}", suggest(name, names))))
+}
+
+fn check_step(leg: &Leg, step: &Step, node: &Node) -> Checked {
+    const OWN: [&str; 3] = ["act", "redeliver", "wait_for"];
+    const OF_A_PROGRAM: [&str; 7] = ["run", "image", "env", "standard_env", "mounts", "podman", "stdin"];
+    let mut stated = OWN.into_iter().chain(OF_A_PROGRAM).filter(|key| node.get(key).is_some());
+    let Some(kind) = stated.next().filter(|key| OWN.contains(key)) else {
+        return check_program(leg, &step.program(), node);
+    };
+    if let Some(other) = stated.next() {
+        return Err(node
+            .nearest([other])
+            .error(format!("a step with `{kind}` cannot have `{other}`; split it in two")));
+    }
+    let node = node.nearest([kind]);
+    match &step.act {
+        Some(act) => check_act(leg, act, node),
+        None if step.redeliver.is_some() => check_has_webhook(leg, node),
+        None => node.get("unordered").map_or(Ok(()), |node| Err(node.error("a wait is for one request; remove this"))),
+    }
+}
+
+fn check_act(leg: &Leg, act: &Act, node: &Node) -> Checked {
+    let bots = leg.world.app.named().map(|(_, app)| app.bot_login());
+    if let Some(login) = act.user.as_ref().filter(|login| references(login).next().is_none()) {
+        known("user", login, leg.world.user.keys().chain(&bots).map(String::as_str), node.nearest(["user"]))?;
+    }
+    if !act.path.starts_with(['/', '{']) {
+        return Err(node.nearest(["path"]).error("a path starts with `/`, as in \"/repos/acme/app/issues\""));
+    }
+    Ok(())
+}
+
+fn check_has_webhook(leg: &Leg, node: &Node) -> Checked {
+    if leg.world.app.named().iter().any(|(_, app)| app.webhook.is_some()) {
+        return Ok(());
+    }
+    Err(node.error("no App has a webhook; add `world.app.primary.webhook.url`"))
 }
 
 fn check_program(leg: &Leg, program: &Program<'_>, node: &Node) -> Checked {
@@ -142,7 +184,7 @@ fn check_all_references(leg: &Leg, unset: &[String]) -> Checked {
         check(&["service", &index.to_string()], &[], after.map_or(0, |step| step + 1))?;
     }
     for index in 0..file.step.len() {
-        for key in ["run", "env", "mounts", "stdin", "expect"] {
+        for key in ["run", "env", "mounts", "stdin", "act", "wait_for", "expect"] {
             check(&["step", &index.to_string(), key], &[], if key == "expect" { file.step.len() } else { index })?;
         }
     }

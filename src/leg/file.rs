@@ -152,12 +152,29 @@ program!(Service {
 });
 
 program!(Step {
+    /// In place of `run`: a request to GitHub by someone else. It stays out of the ledger and prints the response.
+    pub act: Option<Act>,
+    /// In place of `run`: sends the webhook delivery with this number again.
+    pub redeliver: Option<std::num::NonZeroU64>,
+    /// In place of `run`: waits until the ledger has such a request, and prints it.
+    pub wait_for: Option<ExpectedRequest>,
     /// Text for its standard input.
     pub stdin: Option<String>,
     /// `{{NAME}}`: what a regex, or its first group, finds in the standard output.
     pub capture: IndexMap<String, String>,
     pub expect: Option<StepExpectation>,
 });
+
+#[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Act {
+    /// The login of a user, or of an App's bot; `octo` if left out.
+    pub user: Option<String>,
+    pub method: String,
+    /// As on api.github.com, such as `/repos/acme/app/issues` or `/graphql`.
+    pub path: String,
+    pub body: Option<Value>,
+}
 
 impl Service {
     pub(crate) fn label(&self, index: usize) -> String {
@@ -207,6 +224,8 @@ pub(crate) struct StepExpectation {
 pub(crate) struct Expectations {
     /// The whole ledger, in order.
     pub request: Option<Vec<ExpectedRequest>>,
+    /// Every webhook that was sent, in order. If left out, each must be answered with a success.
+    pub delivery: Option<Vec<ExpectedDelivery>>,
     /// What the agent sent back to the model.
     pub tool_result: Vec<ExpectedToolResult>,
     /// Queries that run after the last step.
@@ -236,6 +255,23 @@ pub(crate) struct ExpectedRequest {
     pub warnings: Option<Value>,
     /// Neighbours with the same label may come in any order.
     pub unordered: Option<String>,
+}
+
+/// Patterns for one webhook delivery. A key that is left out is unchecked.
+#[derive(Clone, Debug, Default, Deserialize, Serialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub(crate) struct ExpectedDelivery {
+    /// The id of the App that it is for.
+    pub app: Option<Value>,
+    pub event: Option<Value>,
+    pub action: Option<Value>,
+    pub redelivery: Option<Value>,
+    /// Keys that are left out are unchecked here too, at any depth.
+    pub payload: Option<Value>,
+    /// The receiver's, or 0 for no answer. If left out, any from 200 to 299.
+    pub status: Option<Value>,
+    /// The start of the receiver's answer, as text.
+    pub response: Option<Value>,
 }
 
 #[derive(Clone, Debug, Deserialize, Serialize, JsonSchema)]

@@ -9,7 +9,7 @@ use std::{
 use super::{Leg, bundled, check, file::LegFile};
 use crate::{
     document::{FileError, Node, Source, suggest},
-    world::World,
+    world::{Reach, World},
 };
 
 /// Where a leg comes from.
@@ -157,7 +157,12 @@ impl Leg {
             base
         });
         let tree = merged.ok_or_else(|| FileError::whole(&origin, "nothing was read"))?;
-        let leg = Self { origin, file: tree.deserialize()?, world: World::layered(loader.world_layers)?, tree };
+        let leg = Self {
+            origin,
+            file: tree.deserialize()?,
+            world: World::layered(loader.world_layers, Reach::Sealed)?,
+            tree,
+        };
         check::check(&leg)?;
         Ok(leg)
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Leg, values::Values, verdict::Failure};
-use crate::stub::model;
+use crate::{ledger::Delivery, stub::model};
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 pub(crate) struct Observations {
@@ -15,6 +15,9 @@ pub(crate) struct Observations {
     /// The rows of each SQL expectation, or the database's error.
     pub rows: Vec<Result<Value, String>>,
     pub model: model::Report,
+    /// Read from their file once the run is over.
+    #[serde(skip)]
+    pub deliveries: Vec<Delivery>,
     pub blocked_hosts: Vec<String>,
     pub failed_handshakes: Vec<String>,
     /// By index among the leg's faults, which the world's follow.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::{Leg, values::Values};
+use super::{Leg, file::ExpectedRequest, values::Values};
 use crate::{
     ledger::LedgerEntry,
     matcher::{Difference, Matcher, pair_up},
@@ -20,8 +20,30 @@ pub(crate) struct Expected {
 }
 
 impl Expected {
+    pub(crate) fn new(request: &ExpectedRequest, values: &Values, strict: bool) -> Result<Self> {
+        let mut stated: Map<String, Value> = serde_json::from_value(serde_json::to_value(request)?)?;
+        stated.retain(|key, pattern| !pattern.is_null() && key != "unordered");
+        stated.values_mut().for_each(|pattern| *pattern = values.expand_pattern(pattern));
+        stated.get_mut("query").into_iter().for_each(numbers_as_text);
+        let route: Map<_, _> = ["method", "path", "operation"]
+            .iter()
+            .filter_map(|&key| Some((key.into(), stated.get(key)?.clone())))
+            .collect();
+        Ok(Self {
+            matcher: Matcher::parse(&json!({ "$partial": stated }))?,
+            route: Matcher::parse(&json!({ "$partial": route }))?,
+            strict,
+            stated,
+        })
+    }
+
     pub(crate) fn matches(&self, entry: &Value) -> bool {
-        self.matcher.matches(Some(entry)) && self.implied(entry).is_none()
+        self.as_stated(entry) && self.implied(entry).is_none()
+    }
+
+    /// Whether the stated keys match, even if the request was refused.
+    pub(crate) fn as_stated(&self, entry: &Value) -> bool {
+        self.matcher.matches(Some(entry))
     }
 
     /// Whether the method and path match, so that the entry is this request gone wrong.
@@ -52,7 +74,7 @@ impl Expected {
             .or_else(|| warned.then(|| broken("warnings", "none, as the leg is strict")).flatten())
     }
 
-    pub(super) fn title(&self) -> String {
+    pub(crate) fn title(&self) -> String {
         let part = |key: &str| match self.stated.get(key) {
             Some(Value::String(text)) => text.clone(),
             Some(pattern) => pattern.to_string(),
@@ -79,22 +101,7 @@ impl ExpectedLedger {
             let start = blocks.last().map_or(0, |block| block.end);
             blocks.push(start..start + group.len());
         }
-        let requests = listed.iter().map(|request| {
-            let mut stated: Map<String, Value> = serde_json::from_value(serde_json::to_value(request)?)?;
-            stated.retain(|key, pattern| !pattern.is_null() && key != "unordered");
-            stated.values_mut().for_each(|pattern| *pattern = values.expand_pattern(pattern));
-            stated.get_mut("query").into_iter().for_each(numbers_as_text);
-            let route: Map<_, _> = ["method", "path", "operation"]
-                .iter()
-                .filter_map(|&key| Some((key.into(), stated.get(key)?.clone())))
-                .collect();
-            Ok(Expected {
-                matcher: Matcher::parse(&json!({ "$partial": stated }))?,
-                route: Matcher::parse(&json!({ "$partial": route }))?,
-                strict: leg.file.strict,
-                stated,
-            })
-        });
+        let requests = listed.iter().map(|request| Expected::new(request, values, leg.file.strict));
         Ok(Self { requests: requests.collect::<Result<_>>()?, blocks })
     }
 

@@ -10,16 +10,18 @@ use serde_json::Value;
 use crate::ledger::canonical::Aliases;
 
 /// The variables that point a program at the stubs.
-pub(crate) const STUB_VARIABLES: [&str; 25] = [
+pub(crate) const STUB_VARIABLES: [&str; 27] = [
     "FORGE_E2E_HOST",
     "FORGE_E2E_CA",
     "FORGE_E2E_GITHUB_URL",
     "FORGE_E2E_APP_ID",
     "FORGE_E2E_INSTALLATION_ID",
     "FORGE_E2E_APP_KEY_FILE",
+    "FORGE_E2E_WEBHOOK_SECRET",
     "FORGE_E2E_REVIEWER_APP_ID",
     "FORGE_E2E_REVIEWER_INSTALLATION_ID",
     "FORGE_E2E_REVIEWER_APP_KEY_FILE",
+    "FORGE_E2E_REVIEWER_WEBHOOK_SECRET",
     "FORGE_E2E_LINEAR_URL",
     "FORGE_E2E_LINEAR_TOKEN_URL",
     "FORGE_E2E_LINEAR_CLIENT_ID",

@@ -12,7 +12,7 @@ use crate::{
     document::Source,
     ledger::{LedgerEntry, read_lines},
     stub::{Config, GitProgram, Stubs, model},
-    world::World,
+    world::{Reach, World},
 };
 
 /// A stateful GitHub and Linear on a free loopback port. Dropping it stops it and removes its files.
@@ -41,7 +41,8 @@ impl ForgeStub {
     pub(super) fn launch(world: Option<&str>, script: Vec<model::Entry>) -> anyhow::Result<Self> {
         tokio::runtime::Handle::try_current().context("the stub needs a tokio runtime")?;
         let has_forge = world.is_some();
-        let world = World::layered(world.map(|text| World::layer(&Source::new("the world", text))).transpose()?)?;
+        let layer = world.map(|text| World::layer(&Source::new("the world", text))).transpose()?;
+        let world = World::layered(layer, Reach::Unsealed(&[]))?;
         let app_ids = world.app.named().map(|(_, app)| app.id);
         let scratch = TempDir::with_prefix("forge-e2e-").context("cannot create a temporary directory")?;
         let listen = || TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).context("cannot listen on loopback");
@@ -54,6 +55,7 @@ impl ForgeStub {
             https,
             model_http,
             git: GitProgram::from_environment(),
+            is_sealed: false,
         })?;
         Ok(Self { stubs, app_ids, _scratch: scratch })
     }

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::{Outcome, count, printable};
 use crate::{
     fixture::out,
-    ledger::{LedgerEntry, read_lines},
+    ledger::{Delivery, LedgerEntry, read_lines},
     leg::verdict::Failure,
     stub::model::Exchange,
 };
@@ -59,6 +59,7 @@ fn leg(index: usize, outcome: &Outcome<'_>, alone: bool) -> Result<Markup> {
     let shown = run.ledger.iter().enumerate().filter(|(at, entry)| *at < SHOWN_EVENTS || is_at_fault(entry.seq));
     events
         .extend(shown.map(|(_, entry)| (entry.elapsed_ms, request(entry, &anchor(entry.seq), is_at_fault(entry.seq)))));
+    events.extend(run.seen.deliveries.iter().take(SHOWN_EVENTS).map(|sent| (sent.elapsed_ms, delivery(sent))));
     events.sort_by_key(|(elapsed_ms, _)| *elapsed_ms);
     Ok(html! {
         details.leg open[alone || !run.is_green()] {
@@ -118,6 +119,20 @@ fn request(entry: &LedgerEntry, anchor: &str, at_fault: bool) -> Markup {
             (json_block("Query", &entry.query.clone().into(), true))
             (json_block("Body", &entry.body, true))
             (json_block("Response", &entry.response, entry.is_refused()))
+        }
+    }
+}
+
+fn delivery(delivery: &Delivery) -> Markup {
+    html! {
+        details.row {
+            summary {
+                (event_head(delivery.elapsed_ms, "webhook", delivery.status))
+                code { (delivery.title()) }
+                span.note { "to app:" (delivery.app) @if delivery.redelivery { ", again" } }
+            }
+            (json_block("Payload", &delivery.payload, false))
+            @if !delivery.response.is_empty() { (text_block(&delivery.response)) }
         }
     }
 }

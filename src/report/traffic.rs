@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{count, printable};
 use crate::{
-    ledger::{LedgerEntry, read_lines},
+    ledger::{DELIVERIES_FILE, Delivery, LedgerEntry, read_lines},
     leg::{observations::Observations, verdict::refusal},
     seal::dns::advice,
 };
@@ -36,7 +36,7 @@ impl Tally {
 }
 
 pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
-    let [mut refused, mut warned, mut unmodelled, mut blocked, mut other] = <[Tally; 5]>::default();
+    let [mut refused, mut warned, mut unmodelled, mut blocked, mut failed, mut other] = <[Tally; 6]>::default();
     let (ledger, mut requests) = (out.join("ledger.jsonl"), 0);
     for entry in read_lines::<LedgerEntry>(&ledger)? {
         let entry = entry?;
@@ -48,6 +48,9 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
             refused.add(format!("refused: {title}: {} {}", entry.status, refusal(&entry.response)));
         }
         entry.warnings.iter().for_each(|warning| warned.add(format!("warning: {title}: {warning}")));
+    }
+    for delivery in read_lines::<Delivery>(&out.join(DELIVERIES_FILE))? {
+        delivery?.failure().into_iter().for_each(|failure| failed.add(format!("webhook: {failure}")));
     }
     for host in &seen.blocked_hosts {
         blocked.add(format!("blocked: {host}{}", advice(host).map(|advice| format!("; {advice}")).unwrap_or_default()));
@@ -68,7 +71,7 @@ pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
         count(blocked.total, "blocked host"),
         ledger.display()
     );
-    let details = [refused, warned, unmodelled, blocked, other].into_iter().flat_map(Tally::into_lines);
+    let details = [refused, warned, unmodelled, blocked, failed, other].into_iter().flat_map(Tally::into_lines);
     Ok([headline]
         .into_iter()
         .chain(details.map(|line| format!("  {}", printable(&line))))

@@ -14,6 +14,13 @@ use crate::ledger::read_lines;
 pub(crate) const PREFIX: &str = "/_control";
 
 impl Shared {
+    /// Holds a request back until every delivery is answered, so that a test need not poll, nor hear of the last one.
+    pub(super) async fn prepare_control(&self, request: &Request) {
+        if request.path.strip_prefix(PREFIX).is_some_and(|path| path == "/reset" || path.starts_with("/deliveries")) {
+            self.courier.settled().await;
+        }
+    }
+
     pub(super) fn control(&self, request: &Request, path: &str) -> Reply {
         let refuse = |status: u16, message: &str| Reply::json(status, json!({ "message": message }));
         let given = request.header("authorization").and_then(|header| header.strip_prefix("Bearer "));
@@ -22,6 +29,11 @@ impl Shared {
         }
         let answered = match (request.method.as_str(), path) {
             ("GET", "/ledger") => self.ledger_since_reset().map(|entries| Reply::json(200, entries)),
+            ("GET", "/deliveries") => self.deliveries_since_reset().map(|entries| Reply::json(200, entries)),
+            ("POST", _) if let Some(seq) = redelivered(path) => match self.courier.redeliver(seq) {
+                Ok(()) => Ok(Reply::empty(202)),
+                Err(error) => return refuse(404, &format!("{error:#}")),
+            },
             ("POST", "/reset") => self.reset().map(|()| Reply::empty(204)),
             ("GET", "/model") => {
                 let report = self.model.lock().report();
@@ -44,7 +56,8 @@ impl Shared {
             _ => {
                 return refuse(
                     404,
-                    "the control API has GET /ledger, POST /reset, GET /model, PUT /model and PUT /faults",
+                    "the control API has GET /ledger, GET /deliveries, POST /deliveries/SEQ/attempts, POST /reset, \
+                     GET /model, PUT /model and PUT /faults",
                 );
             }
         };
@@ -56,6 +69,11 @@ impl Shared {
         read_lines::<Value>(forge.ledger.path())?.skip(forge.entries_before_reset).collect()
     }
 
+    fn deliveries_since_reset(&self) -> Result<Value> {
+        let recorded = self.courier.recorded()?.skip(self.forge.lock().deliveries_before_reset);
+        recorded.map(|delivery| Ok(serde_json::to_value(delivery?)?)).collect()
+    }
+
     /// The ledger file keeps every line; only the API's view of it starts afresh.
     fn reset(&self) -> Result<()> {
         let mut forge = self.forge.lock();
@@ -63,7 +81,12 @@ impl Shared {
         forge.linear.reset(&self.world)?;
         forge.faults = Faults::new(self.world.fault.clone());
         forge.entries_before_reset = usize::try_from(forge.ledger.next_seq() - 1)?;
+        forge.deliveries_before_reset = self.courier.recorded()?.count();
         self.model.lock().load(Vec::new());
         Ok(())
     }
+}
+
+fn redelivered(path: &str) -> Option<u64> {
+    path.strip_prefix("/deliveries/")?.strip_suffix("/attempts")?.parse().ok()
 }

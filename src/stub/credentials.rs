@@ -15,6 +15,8 @@ pub(crate) const LINEAR_CLIENT_ID: &str = "forge-e2e";
 pub(crate) struct Credentials {
     /// The primary App's key, then the reviewer's.
     pub app_keys: [AppKey; 2],
+    /// In the same order.
+    pub webhook_secrets: [String; 2],
     /// Personal access tokens, by login.
     pub user_tokens: IndexMap<String, String>,
     pub linear_api_key: String,
@@ -27,8 +29,12 @@ pub(crate) struct Credentials {
 impl Credentials {
     pub(super) fn generate(world: &World) -> Result<Self> {
         let user_tokens = world.user.keys().map(|login| Ok((login.clone(), token("ghp_")?)));
+        let [primary, reviewer] = world.app.named().map(|(_, app)| {
+            app.webhook.as_ref().and_then(|webhook| webhook.secret.clone()).map_or_else(|| token("whsec_"), Ok)
+        });
         Ok(Self {
             app_keys: Default::default(),
+            webhook_secrets: [primary?, reviewer?],
             user_tokens: user_tokens.collect::<Result<_>>()?,
             linear_api_key: token("lin_api_")?,
             linear_client_secret: token("lin_secret_")?,

@@ -74,6 +74,9 @@ async fn attend(mut socket: TcpStream, tls: Option<TlsAcceptor>, shared: &Shared
 async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, shared: &Shared) -> bool {
     let service = service_fn(|request| async move {
         let (request, refusal) = read(request).await;
+        if !secure {
+            shared.prepare_control(&request).await;
+        }
         let reply = shared.answer(&request, secure, refusal);
         if !reply.delay.is_zero() {
             tokio::time::sleep(reply.delay).await;

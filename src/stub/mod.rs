@@ -1,6 +1,9 @@
 //! The stand-ins for GitHub, Linear and the model, and the HTTP front that they share.
 
+#[cfg(feature = "cli")]
+mod act;
 pub(crate) mod control;
+pub(crate) mod courier;
 pub(crate) mod credentials;
 mod exchange;
 pub(crate) mod faults;
@@ -25,8 +28,11 @@ use parking_lot::Mutex;
 use tokio::{sync::watch, task::JoinSet};
 
 pub(crate) use self::github::GitProgram;
-use self::{credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
-use crate::{ledger::Journal, world::World};
+use self::{courier::Courier, credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
+use crate::{
+    ledger::{DELIVERIES_FILE, Journal},
+    world::World,
+};
 
 /// The names that the stubs answer to on port 443 of a seal.
 pub(crate) const REAL_HOSTS: [&str; 5] =
@@ -35,7 +41,7 @@ pub(crate) const REAL_HOSTS: [&str; 5] =
 pub(crate) struct Config<'a> {
     pub world: World,
     pub script: Vec<model::Entry>,
-    /// Where `ledger.jsonl` and `model.jsonl` go.
+    /// Where `ledger.jsonl`, `deliveries.jsonl` and `model.jsonl` go.
     pub out: &'a Path,
     /// Where the CA certificate and the git repositories go.
     pub scratch: &'a Path,
@@ -43,6 +49,8 @@ pub(crate) struct Config<'a> {
     pub https: Vec<TcpListener>,
     pub model_http: TcpListener,
     pub git: GitProgram,
+    /// Whether the services' real names lead here.
+    pub is_sealed: bool,
 }
 
 /// Running stubs. Dropping this closes their listeners and connections.
@@ -60,12 +68,15 @@ pub(crate) struct Shared {
     /// One lock covers a change and its ledger line, so that the ledger's order is the real one.
     pub forge: Mutex<Forge>,
     pub model: Mutex<Model>,
+    pub courier: Courier,
     /// Why clients gave up on TLS, which leaves no request to record.
     pub failed_handshakes: Mutex<BTreeSet<String>>,
     world: World,
     scratch: PathBuf,
     started: Instant,
     fatal: watch::Sender<Option<String>>,
+    /// How many lines the ledger has.
+    recorded: watch::Sender<u64>,
 }
 
 pub(crate) struct Forge {
@@ -74,6 +85,7 @@ pub(crate) struct Forge {
     pub faults: Faults,
     pub ledger: Journal,
     entries_before_reset: usize,
+    deliveries_before_reset: usize,
 }
 
 impl Stubs {
@@ -90,28 +102,36 @@ impl Stubs {
         std::fs::write(&ca_path, &identity.ca_pem).with_context(|| format!("cannot write {}", ca_path.display()))?;
 
         let credentials = Arc::new(Credentials::generate(&config.world)?);
-        let github = GitHub::seed(&config.world, credentials.clone(), config.scratch, config.git)?;
+        let own_host = (!config.is_sealed).then(|| https.to_string());
+        let github = GitHub::seed(&config.world, credentials.clone(), config.scratch, config.git, own_host)?;
         let linear = Linear::seed(&config.world, credentials.clone())?;
         let ledger = Journal::create(config.out.join("ledger.jsonl"))?;
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
+        let (deliveries, started) = (Journal::create(config.out.join(DELIVERIES_FILE))?, Instant::now());
+        let (courier, delivering) = Courier::new(&config.world, &credentials, deliveries, started);
         let shared = Arc::new(Shared {
             credentials,
+            courier,
             forge: Mutex::new(Forge {
                 github,
                 linear,
                 faults: Faults::new(config.world.fault.clone()),
                 ledger,
                 entries_before_reset: 0,
+                deliveries_before_reset: 0,
             }),
             model: Mutex::new(model),
             failed_handshakes: Mutex::default(),
             world: config.world,
             scratch: config.scratch.to_owned(),
-            started: Instant::now(),
+            started,
+            recorded: watch::Sender::new(0),
             fatal: watch::Sender::new(None),
         });
 
         let mut listeners = JoinSet::new();
+        let alarm = shared.clone();
+        listeners.spawn(async move { delivering.await.unwrap_or_else(|error| alarm.raise(format!("{error:#}"))) });
         let acceptor = identity.acceptor()?;
         for listener in config.https {
             listeners.spawn(front::serve(listener, Some(acceptor.clone()), shared.clone())?);
@@ -139,6 +159,22 @@ impl Shared {
     #[cfg(feature = "cli")]
     pub(crate) fn fatal_so_far(&self) -> Option<String> {
         self.fatal.borrow().clone()
+    }
+
+    /// Resolves with the first entry of the ledger that is `wanted`, whether it is there already or still to come.
+    #[cfg(feature = "cli")]
+    pub(crate) async fn first_request(&self, wanted: impl Fn(&serde_json::Value) -> bool) -> Result<serde_json::Value> {
+        let (mut recorded, path) = (self.recorded.subscribe(), self.forge.lock().ledger.path().to_owned());
+        let mut entries = crate::ledger::read_lines(&path)?;
+        let mut read = 0;
+        loop {
+            recorded.wait_for(|recorded| *recorded > read).await?;
+            let entry = entries.next().context("the ledger has lost a line")??;
+            if wanted(&entry) {
+                return Ok(entry);
+            }
+            read += 1;
+        }
     }
 
     fn raise(&self, cause: String) {

@@ -6,6 +6,7 @@ use super::{
     Shared, control,
     exchange::{Notes, Reply, Request},
     faults::{self, Target},
+    github::GitHub,
     graphql::operation_name,
 };
 use crate::ledger::LedgerEntry;
@@ -64,8 +65,29 @@ impl Shared {
         if notes.is_chatter && notes.fault.is_none() {
             return reply;
         }
-        let entry = LedgerEntry {
-            seq: forge.ledger.next_seq(),
+        let entry = self.entry(forge.ledger.next_seq(), service, request, &reply, notes);
+        if let Err(error) = forge.ledger.append(&entry) {
+            let message = format!("{error:#}");
+            self.raise(message.clone());
+            return Reply::json(500, json!({ "message": message }));
+        }
+        self.recorded.send_replace(entry.seq);
+        self.send_webhooks(&mut forge.github);
+        if entry.is_unmodelled() {
+            let message = entry.response["message"].as_str().unwrap_or("not implemented");
+            self.raise(format!("request {} ({}): {message}", entry.seq, entry.title()));
+        }
+        reply
+    }
+
+    pub(super) fn send_webhooks(&self, github: &mut GitHub) {
+        let posted = github.take_deliveries().into_iter().try_for_each(|delivery| self.courier.post(delivery?));
+        posted.unwrap_or_else(|error| self.raise(format!("{error:#}")));
+    }
+
+    pub(super) fn entry(&self, seq: u64, service: &str, request: &Request, reply: &Reply, notes: Notes) -> LedgerEntry {
+        LedgerEntry {
+            seq,
             service: service.to_owned(),
             host: request.host.clone(),
             method: request.method.clone(),
@@ -81,16 +103,6 @@ impl Shared {
             warnings: notes.warnings,
             fault: notes.fault,
             elapsed_ms: self.elapsed_ms(),
-        };
-        if let Err(error) = forge.ledger.append(&entry) {
-            let message = format!("{error:#}");
-            self.raise(message.clone());
-            return Reply::json(500, json!({ "message": message }));
         }
-        if entry.is_unmodelled() {
-            let message = entry.response["message"].as_str().unwrap_or("not implemented");
-            self.raise(format!("request {} ({}): {message}", entry.seq, entry.title()));
-        }
-        reply
     }
 }

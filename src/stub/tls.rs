@@ -37,14 +37,17 @@ impl Identity {
     }
 
     pub(super) fn acceptor(&self) -> Result<TlsAcceptor> {
-        #[allow(deprecated, reason = "loopback traffic needs no post-quantum key exchange")]
-        let provider = Arc::new(rustls::crypto::ring::default_provider());
         let chain = vec![CertificateDer::from_pem_slice(self.cert_pem.as_bytes())?];
-        let mut config = rustls::ServerConfig::builder_with_provider(provider)
+        let mut config = rustls::ServerConfig::builder_with_provider(Arc::new(provider()))
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, PrivateKeyDer::from_pem_slice(self.key_pem.as_bytes())?)?;
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Arc::new(config).into())
     }
+}
+
+pub(super) fn provider() -> rustls::crypto::CryptoProvider {
+    #[allow(deprecated, reason = "loopback traffic needs no post-quantum key exchange")]
+    rustls::crypto::ring::default_provider()
 }

@@ -3,6 +3,7 @@
 mod check;
 pub(crate) mod linear;
 pub(crate) mod scripted;
+pub(crate) mod webhook;
 
 use std::{
     collections::BTreeMap,
@@ -81,6 +82,14 @@ pub(crate) struct App {
     pub repositories: Vec<String>,
     /// Levels by permission name, such as `issues`.
     pub permissions: BTreeMap<String, Level>,
+    /// Without one, it is sent nothing.
+    pub webhook: Option<webhook::Webhook>,
+}
+
+impl App {
+    pub(crate) fn bot_login(&self) -> String {
+        format!("{}[bot]", self.slug)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Deserialize, Serialize, JsonSchema)]
@@ -185,9 +194,18 @@ pub(crate) struct Pull {
     pub draft: bool,
 }
 
+/// Where the stubs run, which decides where webhooks may go.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'a> {
+    /// Anywhere, since nothing leaves.
+    Sealed,
+    /// To loopback, and to these hosts.
+    Unsealed(&'a [String]),
+}
+
 impl World {
     /// The default world with each layer laid over it in turn.
-    pub(crate) fn layered(layers: impl IntoIterator<Item = Node>) -> Result<Self, FileError> {
+    pub(crate) fn layered(layers: impl IntoIterator<Item = Node>, reach: Reach<'_>) -> Result<Self, FileError> {
         let mut tree = Self::layer(&Source::new(DEFAULT_WORLD, include_str!("default.toml")))?;
         layers.into_iter().for_each(|layer| tree.merge(layer));
         let mut world: Self = tree.deserialize()?;
@@ -197,6 +215,10 @@ impl World {
         }
         linear::check(&world, &tree)?;
         check::check(&world, &tree)?;
+        webhook::check(&world, &tree)?;
+        if let Reach::Unsealed(allowed) = reach {
+            webhook::check_reach(&world, &tree, allowed)?;
+        }
         Ok(world)
     }
 
@@ -205,7 +227,7 @@ impl World {
     }
 
     /// The world in a file, or the default one.
-    pub(crate) fn load(path: Option<&Path>) -> Result<Self, FileError> {
-        Self::layered(path.map(|path| Self::layer(&Source::read(path)?)).transpose()?)
+    pub(crate) fn load(path: Option<&Path>, reach: Reach<'_>) -> Result<Self, FileError> {
+        Self::layered(path.map(|path| Self::layer(&Source::read(path)?)).transpose()?, reach)
     }
 }

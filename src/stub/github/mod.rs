@@ -5,6 +5,7 @@ mod graphql;
 mod quota;
 mod rest;
 mod smart_http;
+mod webhooks;
 
 use std::{path::Path, sync::Arc, time::Duration};
 
@@ -15,6 +16,7 @@ pub(crate) use self::smart_http::GitProgram;
 use self::{
     domain::{Actor, Caller, Outcome, Refusal},
     quota::Quota,
+    rest::render::Site,
     smart_http::{Endpoint, Exchange},
 };
 use super::{
@@ -22,9 +24,12 @@ use super::{
     exchange::{Notes, Reply, Request},
     faults::Target,
 };
-use crate::world::{
-    World,
-    scripted::{Limit, Route},
+use crate::{
+    ledger::Delivery,
+    world::{
+        World,
+        scripted::{Limit, Route},
+    },
 };
 
 const ENTERPRISE_PREFIX: &str = "/api/v3";
@@ -34,6 +39,9 @@ pub(crate) struct GitHub {
     quota: Quota,
     routes: Vec<Route>,
     git: GitProgram,
+    /// Where the URLs in webhooks lead.
+    site: Site,
+    outbox: Vec<Result<Delivery>>,
 }
 
 /// The part of GitHub that a request is for.
@@ -64,9 +72,19 @@ fn front_of(request: &Request) -> Front<'_> {
 }
 
 impl GitHub {
-    pub(super) fn seed(world: &World, credentials: Arc<Credentials>, scratch: &Path, git: GitProgram) -> Result<Self> {
+    /// `own_host` is how the stub is reached, if not by GitHub's names.
+    pub(super) fn seed(
+        world: &World,
+        credentials: Arc<Credentials>,
+        scratch: &Path,
+        git: GitProgram,
+        own_host: Option<String>,
+    ) -> Result<Self> {
         let state = domain::GitHub::seed(world, credentials, scratch)?;
-        Ok(Self { state, quota: Quota::new(world.rate_limit), routes: world.route.clone(), git })
+        let (host, prefix) = own_host.map_or(("api.github.com".to_owned(), ""), |host| (host, ENTERPRISE_PREFIX));
+        let site = Site::new(&Request { host, ..Request::default() }, prefix);
+        let (quota, routes) = (Quota::new(world.rate_limit), world.route.clone());
+        Ok(Self { state, quota, routes, git, site, outbox: Vec::new() })
     }
 
     pub(super) fn reset(&mut self, world: &World, scratch: &Path) -> Result<()> {
@@ -76,6 +94,11 @@ impl GitHub {
 
     pub(crate) fn mint_token(&mut self, installation: u64) -> Result<String> {
         self.state.mint_token(installation)
+    }
+
+    /// The webhooks that requests have set off since the last call.
+    pub(super) fn take_deliveries(&mut self) -> Vec<Result<Delivery>> {
+        std::mem::take(&mut self.outbox)
     }
 
     fn identify(&mut self, request: &Request, notes: &mut Notes) -> Outcome<Actor> {
@@ -109,7 +132,20 @@ impl Target for GitHub {
     }
 
     fn answer(&mut self, request: &Request, notes: &mut Notes) -> Reply {
-        let (actor, now) = (self.identify(request, notes), now());
+        let actor = self.identify(request, notes);
+        let sender = actor.as_ref().ok().and_then(|actor| actor.author().ok());
+        let reply = self.answer_at_front(request, actor, notes);
+        match webhooks::deliveries(&mut self.state, &self.site, sender.as_deref()) {
+            Ok(deliveries) => self.outbox.extend(deliveries.into_iter().map(Ok)),
+            Err(error) => self.outbox.push(Err(error)),
+        }
+        reply
+    }
+}
+
+impl GitHub {
+    fn answer_at_front(&mut self, request: &Request, actor: Outcome<Actor>, notes: &mut Notes) -> Reply {
+        let now = now();
         let canned = self.routes.iter().find(|route| route.hits(&request.method, &request.path)).map(canned_reply);
         match front_of(request) {
             Front::Rest { prefix, path } => {

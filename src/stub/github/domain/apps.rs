@@ -12,7 +12,10 @@ use anyhow::Context;
 use jiff::{SignedDuration, Timestamp};
 
 use super::{Account, Actor, Caller, GitHub, Outcome, Refusal, RepoKey, auth::UNDECODABLE_JWT, whole_seconds};
-use crate::{stub::credentials, world::Level};
+use crate::{
+    stub::credentials,
+    world::{Level, webhook::Event},
+};
 
 const TOKEN_LIFETIME: SignedDuration = SignedDuration::from_hours(1);
 
@@ -29,6 +32,8 @@ pub(crate) struct App {
     pub owner: Arc<Account>,
     pub repos: Vec<RepoKey>,
     pub permissions: Permissions,
+    /// The webhooks that it is sent.
+    pub events: Vec<Event>,
 }
 
 /// What one installation token may do.

@@ -121,14 +121,13 @@ impl GitHub {
         position: usize,
         accounts: Vec<Arc<Account>>,
     ) -> Outcome<(&Repo, &Issue)> {
-        let repo = &mut self.repos[repo.0];
-        if !caller.actor.maintains(repo) {
+        if !caller.actor.maintains(&self[repo]) {
             caller.warn("GitHub ignores a change of assignees by a user without push access");
-        } else if accounts.len() != repo.issues[position].assignees.len() {
-            repo.issues[position].reassign(accounts, &caller.actor.author()?, caller.now);
-            repo.issues[position].touch(self.ids.next(), caller.now);
+        } else if accounts.len() != self[repo].issues[position].assignees.len() {
+            self[repo].issues[position].reassign(accounts, &caller.actor.author()?, caller.now);
+            self.touch(repo, position, caller.now);
         }
-        Ok((repo, &repo.issues[position]))
+        Ok((&self[repo], &self[repo].issues[position]))
     }
 }
 

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::{
-    Account, Actor, Caller, GitHub, Issue, Order, Outcome, Reaction, Refusal, Repo, RepoKey, Violation,
+    Account, Actor, Caller, Change, GitHub, Issue, Order, Outcome, Reaction, Refusal, Repo, RepoKey, Violation,
     access::{ISSUES_OR_PULLS, Need},
 };
 
 /// GitHub's message speaks of 65,536 characters, but it counts bytes.
 const MAX_BODY_BYTES: usize = 262_144;
 
+#[derive(Clone)]
 pub(crate) struct Comment {
     pub id: u64,
     pub author: Arc<Account>,
@@ -23,18 +24,9 @@ pub(crate) struct Comment {
     revision: u64,
 }
 
-impl Issue {
-    pub(super) fn push_comment(&mut self, id: u64, author: Arc<Account>, body: String, now: Timestamp) {
-        self.comments.push(Comment {
-            id,
-            author,
-            body,
-            created_at: now,
-            updated_at: now,
-            reactions: Vec::new(),
-            revision: id,
-        });
-        self.touch(id, now);
+impl Comment {
+    pub(super) fn new(id: u64, author: Arc<Account>, body: String, now: Timestamp) -> Self {
+        Self { id, author, body, created_at: now, updated_at: now, reactions: Vec::new(), revision: id }
     }
 }
 
@@ -74,6 +66,10 @@ impl Repo {
         Ok((&self.issues[position], &self.issues[position].comments[index]))
     }
 
+    fn comment_at(&self, position: usize, index: usize) -> (&Self, &Issue, &Comment) {
+        (self, &self.issues[position], &self.issues[position].comments[index])
+    }
+
     /// The position of its issue, and its index there.
     pub(super) fn locate_comment(&self, id: u64) -> Outcome<(usize, usize)> {
         let index_in = |issue: &Issue| issue.comments.iter().position(|comment| comment.id == id);
@@ -104,18 +100,19 @@ impl GitHub {
         number: u64,
         body: String,
     ) -> Outcome<(&Repo, &Issue, &Comment)> {
-        let repo = &mut self.repos[repo.0];
-        let position = repo.position(number)?;
-        caller.actor.require(repo, Need::write(repo.issues[position].permission()))?;
-        if repo.issues[position].is_locked_to(&caller.actor, repo) {
+        let position = self[repo].position(number)?;
+        let issue = &self[repo].issues[position];
+        caller.actor.require(&self[repo], Need::write(issue.permission()))?;
+        if issue.is_locked_to(&caller.actor, &self[repo]) {
             return Err(Refusal::Forbidden("Unable to create comment because issue is locked."));
         }
         check_body(&body)?;
-        let issue = &mut repo.issues[position];
         let index = issue.comments.len();
-        issue.push_comment(self.ids.next(), caller.actor.author()?, body, caller.now);
-        let issue = &repo.issues[position];
-        Ok((repo, issue, &issue.comments[index]))
+        let comment = Comment::new(self.ids.next(), caller.actor.author()?, body, caller.now);
+        self.announce(repo, number, Change::Commented(comment.clone()));
+        self[repo].issues[position].comments.push(comment);
+        self.touch(repo, position, caller.now);
+        Ok(self[repo].comment_at(position, index))
     }
 
     pub(crate) fn update_comment(
@@ -125,22 +122,26 @@ impl GitHub {
         id: u64,
         body: String,
     ) -> Outcome<(&Repo, &Issue, &Comment)> {
-        let repo = &mut self.repos[repo.0];
-        let (position, index) = repo.editable_comment(&caller.actor, id)?;
+        let (position, index) = self[repo].editable_comment(&caller.actor, id)?;
         check_body(&body)?;
-        let (issue, revision) = (&mut repo.issues[position], self.ids.next());
-        let comment = &mut issue.comments[index];
-        (comment.body, comment.updated_at, comment.revision) = (body, caller.now, revision);
-        issue.touch(revision, caller.now);
-        let issue = &repo.issues[position];
-        Ok((repo, issue, &issue.comments[index]))
+        let issue = &mut self.repos[repo.0].issues[position];
+        let (number, comment) = (issue.number, &mut issue.comments[index]);
+        let before = std::mem::replace(&mut comment.body, body);
+        (comment.updated_at, comment.revision) = (caller.now, self.ids.next());
+        if before != comment.body {
+            let change = Change::CommentEdited(comment.clone(), before);
+            self.announce(repo, number, change);
+        }
+        self.touch(repo, position, caller.now);
+        Ok(self[repo].comment_at(position, index))
     }
 
     pub(crate) fn delete_comment(&mut self, caller: &Caller, repo: RepoKey, id: u64) -> Outcome<()> {
         let (position, index) = self[repo].editable_comment(&caller.actor, id)?;
-        let issue = &mut self.repos[repo.0].issues[position];
-        issue.comments.remove(index);
-        issue.touch(self.ids.next(), caller.now);
+        let issue = &mut self[repo].issues[position];
+        let (number, comment) = (issue.number, issue.comments.remove(index));
+        self.announce(repo, number, Change::CommentDeleted(comment));
+        self.touch(repo, position, caller.now);
         Ok(())
     }
 }

@@ -72,10 +72,9 @@ impl GitHub {
         let names = edit(self[repo].labels_of(&self[repo].issues[position]).map(|label| label.name.clone()).collect())?;
         labels::check_names(&names)?;
         let ids = self.ensure_labels(repo, &names);
-        let repo = &mut self.repos[repo.0];
-        if ids != repo.issues[position].labels {
-            repo.relabel(position, ids, &editor, caller.now);
-            repo.issues[position].touch(self.ids.next(), caller.now);
+        if ids != self[repo].issues[position].labels {
+            self[repo].relabel(position, ids, &editor, caller.now);
+            self.touch(repo, position, caller.now);
         }
         Ok(())
     }

@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Account, Actor, Caller, Comment, Event, EventKind, GitHub, Lock, Outcome, Pull, Reaction, Refusal, Repo, RepoKey,
-    Violation,
+    Account, Actor, Caller, Change, Comment, Edit, Event, EventKind, GitHub, Lock, Outcome, Pull, Reaction, Refusal,
+    Repo, RepoKey, Violation,
     access::{ISSUES_OR_PULLS, Need},
     labels,
 };
@@ -33,7 +33,9 @@ pub(crate) struct Issue {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     pub pull: Option<Box<Pull>>,
-    pub(super) events: Vec<Event>,
+    pub events: Vec<Event>,
+    /// How many of them subscribers have heard of.
+    pub(super) announced: usize,
     /// Label ids.
     pub(super) labels: Vec<u64>,
     /// Rises with every change, and so orders changes within one second.
@@ -89,6 +91,7 @@ impl Issue {
             reactions: Vec::new(),
             lock: None,
             events: Vec::new(),
+            announced: 0,
             closed: None,
             state_reason: None,
             created_at: now,
@@ -115,16 +118,23 @@ impl Issue {
         self.state_reason = self.pull.is_none().then_some(StateReason::Reopened);
     }
 
-    fn retitle(&mut self, title: String, by: &Arc<Account>, now: Timestamp) {
-        let from = std::mem::replace(&mut self.title, title);
+    /// Gives what it replaced, unless that is nothing.
+    fn rewrite(
+        &mut self,
+        title: Option<String>,
+        body: Option<String>,
+        by: &Arc<Account>,
+        now: Timestamp,
+    ) -> Option<Edit> {
         // Only an issue that is being opened has no title yet.
-        if !from.is_empty() && from != self.title {
-            self.record(EventKind::Renamed { from, to: self.title.clone() }, by, now);
+        let is_new = self.title.is_empty();
+        let title = title.filter(|title| *title != self.title).map(|title| std::mem::replace(&mut self.title, title));
+        let body = body.map(|body| Some(body).filter(|body| !body.is_empty())).filter(|body| *body != self.body);
+        let body = body.map(|body| std::mem::replace(&mut self.body, body).unwrap_or_default());
+        if let Some(from) = title.as_ref().filter(|_| !is_new) {
+            self.record(EventKind::Renamed { from: from.clone(), to: self.title.clone() }, by, now);
         }
-    }
-
-    pub(super) fn touch(&mut self, revision: u64, now: Timestamp) {
-        (self.revision, self.updated_at) = (revision, now);
+        (!is_new && (title.is_some() || body.is_some())).then_some(Edit { title, body, base: None })
     }
 
     /// The permission that governs it. The issue routes serve pull requests under their own.
@@ -134,8 +144,13 @@ impl Issue {
 }
 
 impl Repo {
+    /// Whoever asks.
+    pub(crate) fn find_issue(&self, number: u64) -> Outcome<&Issue> {
+        Ok(&self.issues[self.position(number)?])
+    }
+
     pub(crate) fn issue(&self, actor: &Actor, number: u64) -> Outcome<&Issue> {
-        let issue = &self.issues[self.position(number)?];
+        let issue = self.find_issue(number)?;
         let any_of = if issue.pull.is_some() { ISSUES_OR_PULLS } else { issue.permission() };
         actor.require(self, Need::read(any_of))?;
         Ok(issue)
@@ -181,6 +196,7 @@ impl GitHub {
     pub(super) fn open_issue(&mut self, caller: &mut Caller, repo: RepoKey, checked: CheckedChange) -> usize {
         let issue = Issue::new(self.ids.next(), self[repo].next_number(), checked.editor.clone(), caller.now);
         let position = self[repo].issues.len();
+        self.announce(repo, issue.number, Change::Opened);
         self[repo].issues.push(issue);
         self.apply_change(caller, repo, position, checked);
         position
@@ -221,12 +237,7 @@ impl GitHub {
             self[repo].relabel(position, labels, &editor, caller.now);
         }
         let issue = &mut self.repos[repo.0].issues[position];
-        if let Some(title) = change.title {
-            issue.retitle(title, &editor, caller.now);
-        }
-        if let Some(body) = change.body {
-            issue.body = Some(body).filter(|body| !body.is_empty());
-        }
+        let (number, edit) = (issue.number, issue.rewrite(change.title, change.body, &editor, caller.now));
         if let Some(assignees) = assignees {
             issue.reassign(assignees, &editor, caller.now);
         }
@@ -240,7 +251,8 @@ impl GitHub {
             (None, Some(_)) => caller.warn("GitHub ignores `state_reason` unless the state changes"),
             (None, None) => {}
         }
-        issue.touch(self.ids.next(), caller.now);
+        edit.into_iter().for_each(|edit| self.announce(repo, number, Change::Edited(edit)));
+        self.touch(repo, position, caller.now);
     }
 }
 

@@ -35,7 +35,7 @@ impl GitHub {
                 caller.now,
             );
             issue.lock = lock;
-            issue.touch(self.ids.next(), caller.now);
+            self.touch(repo, position, caller.now);
         }
         Ok(())
     }

@@ -15,6 +15,7 @@ mod issue_labels;
 mod issues;
 mod labels;
 mod locks;
+mod news;
 mod pulls;
 mod reactions;
 mod refusal;
@@ -36,6 +37,7 @@ pub(super) use self::{
     issues::{Issue, IssueChange, State, StateReason},
     labels::{Label, LabelChange},
     locks::Lock,
+    news::{Change, Edit, News},
     pulls::{NewPull, Pull, PullView},
     reactions::{Reaction, Subject},
     refusal::{Outcome, Refusal, Violation},
@@ -57,6 +59,7 @@ pub(crate) struct GitHub {
     /// What each installation token may do.
     grants: HashMap<String, Arc<apps::Grant>>,
     ids: Counter,
+    news: Vec<(RepoKey, News)>,
 }
 
 impl GitHub {

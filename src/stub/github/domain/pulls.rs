@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::{
-    Account, Actor, Caller, GitHub, Issue, IssueChange, Outcome, Refusal, Repo, RepoKey, State, Violation,
+    Account, Actor, Caller, Change, GitHub, Issue, IssueChange, Outcome, Refusal, Repo, RepoKey, State, Violation,
     access::Need,
     code::{Merge, Review, ReviewComment},
     git::{Commit, Comparison, FileChange, Sha},
@@ -58,7 +58,7 @@ pub(crate) struct PullView<'a> {
 }
 
 impl<'a> PullRef<'a> {
-    pub(super) fn view(self) -> Outcome<PullView<'a>> {
+    pub(crate) fn view(self) -> Outcome<PullView<'a>> {
         let comparison = self.repo.git.compare(self.pull.base_sha, self.pull.head_sha)?;
         Ok(PullView { of: self, comparison: comparison.context("the branches share no history")?, mergeable: None })
     }
@@ -99,7 +99,8 @@ impl Repo {
         self.find_pull(number)
     }
 
-    pub(super) fn find_pull(&self, number: u64) -> Outcome<PullRef<'_>> {
+    /// Whoever asks.
+    pub(crate) fn find_pull(&self, number: u64) -> Outcome<PullRef<'_>> {
         let issue = &self.issues[self.position(number)?];
         Ok(PullRef { repo: self, issue, pull: issue.pull.as_deref().ok_or(Refusal::NOT_FOUND)? })
     }
@@ -180,10 +181,8 @@ impl Repo {
 impl GitHub {
     /// Marks the pull request as updated, and lends it for the change.
     pub(super) fn edit_pull(&mut self, caller: &Caller, repo: RepoKey, number: u64) -> Outcome<&mut Pull> {
-        let position = self[repo].position(number)?;
-        let issue = &mut self.repos[repo.0].issues[position];
-        issue.touch(self.ids.next(), caller.now);
-        issue.pull.as_deref_mut().ok_or(Refusal::NOT_FOUND)
+        self.touch(repo, self[repo].position(number)?, caller.now);
+        self[repo].pull_mut(number)
     }
 
     pub(crate) fn create_pull(&mut self, caller: &mut Caller, repo: RepoKey, new: NewPull) -> Outcome<PullView<'_>> {
@@ -201,11 +200,13 @@ impl GitHub {
                 self.open_issue(caller, repo, checked)
             }
         };
-        let repo = &mut self.repos[repo.0];
-        let (issue, head_sha) = (&mut repo.issues[position], pull.head_sha);
-        issue.pull = Some(Box::new(pull));
-        issue.touch(self.ids.next(), caller.now);
-        repo.git.set_reference(&format!("refs/pull/{}/head", issue.number), head_sha)?;
-        repo.find_pull(repo.issues[position].number)?.view()
+        let (number, head_sha) = (self[repo].issues[position].number, pull.head_sha);
+        self[repo].issues[position].pull = Some(Box::new(pull));
+        if converted.is_some() {
+            self.announce(repo, number, Change::Opened);
+        }
+        self.touch(repo, position, caller.now);
+        self[repo].git.set_reference(&format!("refs/pull/{number}/head"), head_sha)?;
+        self[repo].find_pull(number)?.view()
     }
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
 
 use super::{
-    AccountKind, App, Counter, GitHub, Issue, Repo, RepoKey, SEEDED_AT, StateReason, apps::with_metadata, git::Git,
+    AccountKind, App, Comment, Counter, GitHub, Issue, Repo, RepoKey, SEEDED_AT, StateReason, apps::with_metadata,
+    git::Git,
 };
 use crate::{
     stub::credentials::Credentials,
@@ -28,6 +29,7 @@ impl GitHub {
             repos: Vec::new(),
             grants: HashMap::new(),
             ids: Counter::START,
+            news: Vec::new(),
         };
         for (login, user) in &world.user {
             github.ensure_account(login, AccountKind::User(user.role));
@@ -38,6 +40,7 @@ impl GitHub {
         for (_, app) in world.app.named() {
             github.seed_app(app, world)?;
         }
+        github.news = Vec::new();
         Ok(github)
     }
 
@@ -97,11 +100,13 @@ impl GitHub {
         self[key].relabel(position, labels, &author, SEEDED_AT);
         let issue = &mut self.repos[key.0].issues[position];
         for body in &declared.comments {
-            issue.push_comment(self.ids.next(), author.clone(), body.clone(), SEEDED_AT);
+            issue.revision = self.ids.next();
+            issue.comments.push(Comment::new(issue.revision, author.clone(), body.clone(), SEEDED_AT));
         }
         if declared.closed {
             issue.close(author, StateReason::Completed, SEEDED_AT);
         }
+        issue.announced = issue.events.len();
         Ok(())
     }
 
@@ -115,9 +120,10 @@ impl GitHub {
             installation: declared.installation,
             slug: declared.slug.clone(),
             owner: home.owner.clone(),
-            bot: self.ensure_account(&format!("{}[bot]", declared.slug), AccountKind::Bot),
+            bot: self.ensure_account(&declared.bot_login(), AccountKind::Bot),
             repos,
             permissions: with_metadata(declared.permissions.clone()),
+            events: declared.subscriptions(),
         };
         self.apps.push(Arc::new(app));
         Ok(())

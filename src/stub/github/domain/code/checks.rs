@@ -6,14 +6,14 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    super::{Actor, App, Caller, GitHub, Outcome, Refusal, Repo, RepoKey, Violation, access::Need},
+    super::{Actor, App, Caller, GitHub, News, Outcome, Refusal, Repo, RepoKey, Violation, access::Need},
     Kind, PullRef, Sha,
     commits::no_commit,
     parse_time,
 };
 
 const READ: Need = Need::read(&["checks"]);
-const COMPLETED: &str = "completed";
+pub(super) const COMPLETED: &str = "completed";
 
 #[derive(Clone)]
 pub(crate) struct CheckRun {
@@ -183,6 +183,8 @@ impl GitHub {
         };
         let run = blank.changed(change, caller.now)?;
         runs.push(run.clone());
+        self.news.push((repo, News::CheckCreated(Box::new(run.clone()))));
+        self.announce_if_completed(repo, &run, None);
         Ok(run)
     }
 
@@ -198,7 +200,15 @@ impl GitHub {
         if run.app.id != app.id {
             return Err(Refusal::Forbidden("A check run can only be modified by the GitHub App that created it."));
         }
-        *run = run.clone().changed(change, caller.now)?;
-        Ok(run.clone())
+        let changed = run.clone().changed(change, caller.now)?;
+        let before = std::mem::replace(run, changed.clone());
+        self.announce_if_completed(repo, &changed, before.conclusion);
+        Ok(changed)
+    }
+
+    fn announce_if_completed(&mut self, repo: RepoKey, run: &CheckRun, earlier_conclusion: Option<String>) {
+        if run.conclusion.is_some() && run.conclusion != earlier_conclusion {
+            self.news.push((repo, News::CheckCompleted(Box::new(run.clone()))));
+        }
     }
 }

@@ -2,7 +2,8 @@
 
 use super::{
     super::{
-        Caller, GitHub, IssueChange, Outcome, Pull, PullView, Refusal, Repo, RepoKey, State, StateReason, Violation,
+        Caller, Change, GitHub, IssueChange, Outcome, Pull, PullView, Refusal, Repo, RepoKey, State, StateReason,
+        Violation,
         pulls::{RESOURCE, WRITE},
     },
     PullRef, Sha,
@@ -105,7 +106,8 @@ impl GitHub {
         self.update_issue(caller, repo, number, IssueChange { title, body, state, ..IssueChange::default() })?;
         if let Some(base) = base {
             let pull = self.edit_pull(caller, repo, number)?;
-            (pull.base, pull.base_sha) = base;
+            let before = (std::mem::replace(&mut pull.base, base.0), std::mem::replace(&mut pull.base_sha, base.1));
+            self.announce_new_base(repo, number, before);
             self.relocate_comments(repo, number)?;
         }
         self[repo].find_pull(number)?.view()
@@ -117,7 +119,9 @@ impl GitHub {
         }
         // An empty edit, since the same people may make one.
         self.update_issue(caller, repo, number, IssueChange::default())?;
-        self[repo].pull_mut(number)?.draft = draft;
+        if std::mem::replace(&mut self[repo].pull_mut(number)?.draft, draft) != draft {
+            self.announce(repo, number, Change::Draft(draft));
+        }
         Ok(())
     }
 
@@ -128,7 +132,9 @@ impl GitHub {
             match self[repo].fate(self[repo].find_pull(number)?.pull)? {
                 Fate::Unchanged => {}
                 Fate::Moved { base, head } => {
-                    if head != self[repo].find_pull(number)?.pull.head_sha {
+                    let before = self[repo].find_pull(number)?.pull.head_sha;
+                    if head != before {
+                        self.announce(repo, number, Change::Synchronized { before, after: head });
                         self.edit_pull(caller, repo, number)?.head_sha = head;
                         self[repo].git.set_reference(&format!("refs/pull/{number}/head"), head)?;
                     }
@@ -146,9 +152,8 @@ impl GitHub {
     /// Closes an issue or pull request as a side effect, for which the caller needs no permission.
     pub(super) fn close_number(&mut self, caller: &Caller, repo: RepoKey, number: u64) -> Outcome<()> {
         let position = self[repo].position(number)?;
-        let issue = &mut self.repos[repo.0].issues[position];
-        issue.close(caller.actor.author()?, StateReason::Completed, caller.now);
-        issue.touch(self.ids.next(), caller.now);
+        self[repo].issues[position].close(caller.actor.author()?, StateReason::Completed, caller.now);
+        self.touch(repo, position, caller.now);
         Ok(())
     }
 }

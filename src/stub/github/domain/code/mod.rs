@@ -10,11 +10,13 @@ mod listing;
 mod merge;
 mod objects;
 mod push;
+mod pushed;
 mod refs;
 mod review_comments;
 mod reviewers;
 mod reviews;
 mod statuses;
+mod suites;
 mod threads;
 
 pub(crate) use self::{
@@ -27,6 +29,7 @@ pub(crate) use self::{
     merge::Merge,
     objects::{Signer, TreeEdit},
     push::{RefUpdate, Rejection, Transfer},
+    pushed::{Pushed, PushedCommit},
     refs::Reference,
     review_comments::ReviewComment,
     reviews::{Review, Verdict},

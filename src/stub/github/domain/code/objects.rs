@@ -46,7 +46,7 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Option<S
 }
 
 impl Person {
-    pub(super) fn for_account(account: &Account, date: Timestamp) -> Self {
+    pub(crate) fn for_account(account: &Account, date: Timestamp) -> Self {
         Self { name: account.login.clone(), email: format!("{}+{}{NOREPLY}", account.id, account.login), date }
     }
 

@@ -17,7 +17,7 @@ pub(crate) enum Transfer {
 }
 
 /// Without `old` it creates the reference, and without `new` it deletes it.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct RefUpdate {
     #[serde(rename = "ref")]
     pub name: String,
@@ -79,6 +79,8 @@ impl GitHub {
             };
             *rejection = applied.err().map(Rejection::new);
         }
+        let applied = updates.iter().zip(&rejections).filter(|(_, rejection)| rejection.is_none());
+        self.announce_push(key, applied.map(|(update, _)| update.clone()).collect());
         self.follow_branches(caller, key)?;
         Ok(rejections)
     }

@@ -2,10 +2,11 @@
 
 use super::{
     super::{Actor, Caller, GitHub, Outcome, Refusal, Repo, RepoKey, git::is_reference_name},
-    Commit, Kind, READ_CONTENTS, Sha, WRITE_CONTENTS,
+    Commit, Kind, READ_CONTENTS, RefUpdate, Sha, WRITE_CONTENTS,
 };
 
 pub(super) const BRANCHES: &str = "refs/heads/";
+pub(super) const TAGS: &str = "refs/tags/";
 // https://github.com/googleapis/repo-automation-bots/issues/5551
 pub(super) const NEEDS_PULL_REQUEST: &str = "Changes must be made through a pull request.";
 pub(super) const UNDELETABLE: &str = "Cannot delete this branch";
@@ -72,11 +73,11 @@ impl GitHub {
     pub(crate) fn create_reference(
         &mut self,
         caller: &Caller,
-        repo: RepoKey,
+        key: RepoKey,
         name: &str,
         sha: &str,
     ) -> Outcome<Reference> {
-        let repo = &self[repo];
+        let repo = &self[key];
         caller.actor.require_push(repo, WRITE_CONTENTS)?;
         check_name(name)?;
         let new = repo.proposed_reference(name, sha)?;
@@ -87,6 +88,7 @@ impl GitHub {
         if (name.starts_with(BRANCHES) && new.kind != Kind::Commit) || repo.git.set_reference(name, new.sha).is_err() {
             return Err(Refusal::unprocessable("Reference update failed"));
         }
+        self.announce_push(key, vec![RefUpdate { name: name.to_owned(), old: None, new: Some(new.sha) }]);
         Ok(new)
     }
 
@@ -108,8 +110,7 @@ impl GitHub {
         if !(force || (git.kind(old) == Some(Kind::Commit) && git.reaches(new.sha, old)?)) {
             return Err(Refusal::unprocessable("Update is not a fast forward"));
         }
-        git.set_reference(name, new.sha)?;
-        self.follow_branches(caller, repo)?;
+        self.move_reference(caller, repo, name, Some(new.sha))?;
         Ok(new)
     }
 
@@ -121,18 +122,25 @@ impl GitHub {
             return Err(Refusal::unprocessable("Cannot delete the default branch"));
         }
         self[repo].check_unprotected(name, UNDELETABLE)?;
-        self[repo].git.delete_reference(name)?;
-        self.follow_branches(caller, repo)
+        self.move_reference(caller, repo, name, None)
     }
 
     pub(super) fn move_branch(&mut self, caller: &Caller, repo: RepoKey, branch: &str, to: Sha) -> Outcome<()> {
-        self[repo].git.set_reference(&format!("{BRANCHES}{branch}"), to)?;
+        self.move_reference(caller, repo, &format!("{BRANCHES}{branch}"), Some(to))
+    }
+
+    /// Without `new` it deletes the reference.
+    fn move_reference(&mut self, caller: &Caller, repo: RepoKey, name: &str, new: Option<Sha>) -> Outcome<()> {
+        let git = &self[repo].git;
+        let old = git.reference(name);
+        new.map_or_else(|| git.delete_reference(name), |new| git.set_reference(name, new))?;
+        self.announce_push(repo, vec![RefUpdate { name: name.to_owned(), old, new }]);
         self.follow_branches(caller, repo)
     }
 }
 
 fn check_name(name: &str) -> Outcome<()> {
-    let short = name.strip_prefix(BRANCHES).or(name.strip_prefix("refs/tags/")).unwrap_or_default();
+    let short = name.strip_prefix(BRANCHES).or(name.strip_prefix(TAGS)).unwrap_or_default();
     Err(if name.split('/').count() < 3 && name.starts_with("refs/") {
         Refusal::unprocessable("Reference name must contain at least three slash-separated components.")
     } else if !name.starts_with("refs/") {

@@ -1,7 +1,7 @@
 //! Requests for a review.
 
 use super::{
-    super::{Caller, GitHub, Outcome, Refusal, RepoKey, pulls::WRITE},
+    super::{Caller, Change, GitHub, Outcome, Refusal, RepoKey, pulls::WRITE},
     PullRef,
 };
 use crate::world::Role;
@@ -34,10 +34,12 @@ impl GitHub {
         if accounts.is_empty() {
             caller.warn("the request names no reviewer");
         }
-        let requested = &mut self.edit_pull(caller, repo, number)?.requested_reviewers;
+        self.edit_pull(caller, repo, number)?;
         for account in accounts {
+            let requested = &mut self[repo].pull_mut(number)?.requested_reviewers;
             if requested.iter().all(|other| other.id != account.id) {
-                requested.push(account);
+                requested.push(account.clone());
+                self.announce(repo, number, Change::ReviewRequested(account));
             }
         }
         self[repo].find_pull(number)
@@ -53,7 +55,9 @@ impl GitHub {
         caller.actor.require_push(&self[repo], WRITE)?;
         self[repo].find_pull(number)?;
         let requested = &mut self.edit_pull(caller, repo, number)?.requested_reviewers;
-        requested.retain(|account| !logins.iter().any(|login| account.is(login)));
+        let removed: Vec<_> =
+            requested.extract_if(.., |account| logins.iter().any(|login| account.is(login))).collect();
+        removed.into_iter().for_each(|account| self.announce(repo, number, Change::ReviewRequestRemoved(account)));
         self[repo].find_pull(number)
     }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    super::{Account, Actor, Caller, GitHub, Outcome, Pull, Refusal, RepoKey, pulls::WRITE},
+    super::{Account, Actor, Caller, Change, GitHub, Outcome, Pull, Refusal, RepoKey, pulls::WRITE},
     PullRef, Sha, Target,
     anchor::{Anchor, Miss},
     review_comments::body_fault,
@@ -70,16 +70,17 @@ impl Pull {
         self.reviews.iter().any(|review| review.state == ReviewState::Pending && review.author.id == author.id)
     }
 
-    /// Adds or replaces a review. A submitted one answers the request for it.
-    fn store_review(&mut self, review: Review) {
+    /// Adds a review, or gives the one that it replaces. A submitted one answers the request for it.
+    fn store_review(&mut self, review: Review) -> Option<Review> {
         let stored = self.reviews.iter_mut().find(|stored| stored.id == review.id);
         if review.state != ReviewState::Pending && stored.as_ref().is_none_or(|old| old.state == ReviewState::Pending) {
             self.requested_reviewers.retain(|account| account.id != review.author.id);
         }
         match stored {
-            Some(stored) => *stored = review,
+            Some(stored) => return Some(std::mem::replace(stored, review)),
             None => self.reviews.push(review),
         }
+        None
     }
 }
 
@@ -251,7 +252,13 @@ impl GitHub {
     ) -> Outcome<Review> {
         let is_private = review.state == ReviewState::Pending;
         let pull = if is_private { self[repo].pull_mut(number) } else { self.edit_pull(caller, repo, number) };
-        pull?.store_review(review.clone());
+        let change = match pull?.store_review(review.clone()).filter(|old| old.state != ReviewState::Pending) {
+            _ if is_private => None,
+            None => Some(Change::Reviewed(review.clone())),
+            Some(old) if old.state != review.state => Some(Change::ReviewDismissed(review.clone())),
+            Some(old) => (old.body != review.body).then(|| Change::ReviewEdited(review.clone(), old.body)),
+        };
+        change.into_iter().for_each(|change| self.announce(repo, number, change));
         Ok(review)
     }
 }

@@ -20,11 +20,11 @@ impl Git {
     }
 
     /// Newest first, without what `hidden` reaches.
-    pub(crate) fn log(&self, tip: Sha, hidden: Option<Sha>) -> Result<Vec<Commit>> {
+    pub(crate) fn log(&self, tip: Sha, hidden: impl IntoIterator<Item = Sha>) -> Result<Vec<Commit>> {
         let mut walk = self.0.revwalk()?;
         walk.set_sorting(Sort::TOPOLOGICAL | Sort::TIME)?;
         walk.push(tip.0)?;
-        if let Some(hidden) = hidden {
+        for hidden in hidden {
             walk.hide(hidden.0)?;
         }
         walk.map(|id| self.commit(Sha(id?))).collect()

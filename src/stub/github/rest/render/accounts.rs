@@ -86,8 +86,12 @@ impl Site {
         merged(self.organization(account), details)
     }
 
+    pub(crate) fn app_page(&self, app: &App) -> String {
+        format!("{}/apps/{}", self.web, app.slug)
+    }
+
     pub(crate) fn app(&self, app: &App) -> Value {
-        let page = format!("{}/apps/{}", self.web, app.slug);
+        let page = self.app_page(app);
         json!({
             "id": app.id,
             "client_id": app.client_id(),
@@ -101,7 +105,7 @@ impl Site {
             "created_at": SEEDED_AT.to_string(),
             "updated_at": SEEDED_AT.to_string(),
             "permissions": app.permissions,
-            "events": [],
+            "events": app.events,
             "installations_count": 1,
         })
     }
@@ -120,7 +124,7 @@ impl Site {
             "target_id": app.owner.id,
             "target_type": type_of(&app.owner),
             "permissions": app.permissions,
-            "events": [],
+            "events": app.events,
             "created_at": SEEDED_AT.to_string(),
             "updated_at": SEEDED_AT.to_string(),
             "single_file_name": null,

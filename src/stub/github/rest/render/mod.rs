@@ -45,7 +45,7 @@ pub(crate) fn node_id(kind: &str, id: u64) -> String {
 }
 
 /// `object` with the fields of `more`.
-fn merged(mut object: Value, more: Value) -> Value {
+pub(crate) fn merged(mut object: Value, more: Value) -> Value {
     if let (Some(fields), Value::Object(more)) = (object.as_object_mut(), more) {
         fields.extend(more);
     }

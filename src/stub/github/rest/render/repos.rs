@@ -45,11 +45,11 @@ const REPO_LINKS: [(&str, &str); 36] = [
 ];
 
 impl Site {
-    pub(super) fn repo_url(&self, repo: &Repo) -> String {
+    pub(crate) fn repo_url(&self, repo: &Repo) -> String {
         format!("{}/repos/{}", self.api, repo.full_name())
     }
 
-    pub(super) fn repo_page(&self, repo: &Repo) -> String {
+    pub(crate) fn repo_page(&self, repo: &Repo) -> String {
         format!("{}/{}", self.web, repo.full_name())
     }
 

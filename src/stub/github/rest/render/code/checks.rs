@@ -33,7 +33,7 @@ impl Site {
             "head_sha": run.head,
             "status": run.status,
             "conclusion": run.conclusion,
-            "details_url": run.details_url,
+            "details_url": run.details_url.clone().unwrap_or_else(|| self.app_page(&run.app)),
             "external_id": run.external_id.as_deref().unwrap_or_default(),
             "started_at": run.started_at.to_string(),
             "completed_at": run.completed_at.map(|time| time.to_string()),

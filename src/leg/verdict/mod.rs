@@ -1,5 +1,7 @@
 //! Observations in, failures out. A leg is green when there are none.
 
+mod deliveries;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -84,11 +86,9 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
     let mut failures: Vec<Failure> = seen.aborted.iter().cloned().collect();
     let (first_missing, also_missing) = missing.split_at(missing.len().min(1));
     let handshakes: Vec<_> = seen.handshake_problems().map(Failure::new).collect();
-    let (blocked, results) = (judge.blocked_hosts(), judge.tool_results()?);
-    failures.extend(
-        [&wrong[..], &model, &blocked, &handshakes, &exits, first_missing, &results, &outputs, also_missing, &unused]
-            .concat(),
-    );
+    let (blocked, results, deliveries) = (judge.blocked_hosts(), judge.tool_results()?, judge.deliveries()?);
+    failures.extend([&wrong[..], &model, &blocked, &handshakes, &exits, first_missing, &deliveries].concat());
+    failures.extend([&results[..], &outputs, also_missing, &unused].concat());
     failures.extend(judge.rows()?);
     for &index in seen.unused_faults.iter().filter(|&&index| index < leg.file.fault.len()) {
         failures.push(Failure::at(format!("fault {} met no request", index + 1), judge.node(&["fault"], index)));
@@ -106,6 +106,7 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
 fn has_expectation(leg: &Leg) -> bool {
     let expect = &leg.file.expect;
     expect.request.is_some()
+        || expect.delivery.is_some()
         || !expect.tool_result.is_empty()
         || !expect.sql.is_empty()
         || leg
@@ -168,11 +169,15 @@ impl Judge<'_> {
         Ok(failures.collect())
     }
 
+    /// What ended the run is reported already.
+    fn unless_it_ended_the_run(&self, problem: &str) -> Option<Failure> {
+        self.seen.aborted.as_ref().is_none_or(|aborted| aborted.message != problem).then(|| Failure::new(problem))
+    }
+
     fn model(&self, problems: &[(Option<usize>, String)]) -> Vec<Failure> {
         let failures = problems.iter().filter_map(|(entry, problem)| match entry {
             Some(index) => Some(Failure::at(problem, self.node(&["model"], *index))),
-            None if self.seen.aborted.as_ref().is_some_and(|aborted| aborted.message == *problem) => None,
-            None => Some(Failure::new(problem)),
+            None => self.unless_it_ended_the_run(problem),
         });
         failures.collect()
     }

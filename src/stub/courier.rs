@@ -1,0 +1,171 @@
+//! Signs webhooks and sends them, one at a time and in order. Like GitHub, it never retries.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, anyhow};
+use reqwest::{Client, redirect::Policy};
+use ring::hmac;
+use tokio::sync::{mpsc, watch};
+
+use super::credentials::Credentials;
+use crate::{
+    ledger::{Delivery, Journal, read_lines},
+    world::{World, webhook::Webhook},
+};
+
+/// How long GitHub gives a receiver.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(10);
+const MAX_QUEUED: usize = 10_000;
+const KEPT_RESPONSE_BYTES: usize = 4096;
+
+pub(crate) struct Courier {
+    queue: mpsc::Sender<Delivery>,
+    /// How many are queued or under way.
+    pending: watch::Sender<usize>,
+    journal: PathBuf,
+    #[cfg(feature = "cli")]
+    pub has_receivers: bool,
+}
+
+impl Courier {
+    /// The courier, and its work, which ends only if a delivery cannot be recorded.
+    pub(super) fn new(
+        world: &World,
+        credentials: &Arc<Credentials>,
+        mut journal: Journal,
+        started: Instant,
+    ) -> (Self, impl Future<Output = Result<()>> + use<>) {
+        let declared = world.app.named().into_iter().zip(&credentials.webhook_secrets);
+        let mut receivers: Vec<_> = declared
+            .filter_map(|((_, app), secret)| {
+                Some(Receiver { app: app.id, webhook: app.webhook.clone()?, secret: secret.clone(), client: None })
+            })
+            .collect();
+        let (queue, mut queued) = mpsc::channel::<Delivery>(MAX_QUEUED);
+        let pending = watch::Sender::new(0);
+        let courier = Self {
+            queue,
+            pending: pending.clone(),
+            journal: journal.path().to_owned(),
+            #[cfg(feature = "cli")]
+            has_receivers: !receivers.is_empty(),
+        };
+        let work = async move {
+            while let Some(mut delivery) = queued.recv().await {
+                let receiver = receivers.iter_mut().find(|receiver| receiver.app == delivery.app);
+                (delivery.seq, delivery.elapsed_ms) = (journal.next_seq(), started.elapsed().as_millis() as u64);
+                let answer = receiver.context("the App has no webhook")?.send(&delivery).await;
+                (delivery.status, delivery.response) = answer.unwrap_or_else(|error| (0, explain(&error)));
+                journal.append(&delivery)?;
+                pending.send_modify(|pending| *pending -= 1);
+            }
+            Ok(())
+        };
+        (courier, work)
+    }
+
+    pub(super) fn post(&self, delivery: Delivery) -> Result<()> {
+        let place = self.queue.try_reserve();
+        let place = place.map_err(|_| anyhow!("{MAX_QUEUED} webhooks wait for their receiver, so more are dropped"))?;
+        self.pending.send_modify(|pending| *pending += 1);
+        place.send(delivery);
+        Ok(())
+    }
+
+    /// Sends the delivery with this `seq` again.
+    pub(crate) fn redeliver(&self, seq: u64) -> Result<()> {
+        let mut sent = 0;
+        for delivery in self.recorded()? {
+            let delivery = delivery?;
+            if delivery.seq == seq {
+                return self.post(Delivery { redelivery: true, ..delivery });
+            }
+            sent += 1;
+        }
+        Err(anyhow!("there is no delivery {seq}; {sent} have been sent"))
+    }
+
+    pub(crate) fn recorded(&self) -> Result<impl Iterator<Item = Result<Delivery>> + use<>> {
+        read_lines(&self.journal)
+    }
+
+    /// Resolves once every delivery has been answered, and so have those that the answers set off.
+    pub(crate) async fn settled(&self) {
+        let mut pending = self.pending.subscribe();
+        tokio::select! {
+            _ = pending.wait_for(|pending| *pending == 0) => {}
+            () = self.queue.closed() => {}
+        }
+    }
+}
+
+struct Receiver {
+    app: u64,
+    webhook: Webhook,
+    secret: String,
+    /// Made on first use, since it reads the system's certificates.
+    client: Option<Client>,
+}
+
+impl Receiver {
+    /// The status and the start of the answer.
+    async fn send(&mut self, delivery: &Delivery) -> Result<(u16, String)> {
+        let client = match &mut self.client {
+            Some(client) => client,
+            unmade => unmade.insert(client(&self.webhook)?),
+        };
+        let body = serde_json::to_vec(&delivery.payload)?;
+        let sign = |algorithm| hex::encode(hmac::sign(&hmac::Key::new(algorithm, self.secret.as_bytes()), &body));
+        let request = client
+            .post(&self.webhook.url)
+            .header("content-type", "application/json")
+            .header("x-github-delivery", &delivery.guid)
+            .header("x-github-event", &delivery.event)
+            .header("x-github-hook-id", self.app)
+            .header("x-github-hook-installation-target-id", self.app)
+            .header("x-github-hook-installation-target-type", "integration")
+            .header("x-hub-signature", format!("sha1={}", sign(hmac::HMAC_SHA1_FOR_LEGACY_USE_ONLY)))
+            .header("x-hub-signature-256", format!("sha256={}", sign(hmac::HMAC_SHA256)));
+        let mut response = request.body(body).send().await?;
+        let mut answer = Vec::new();
+        // Read to the end, since some receivers do their work between the head and the last byte.
+        while let Some(chunk) = response.chunk().await? {
+            answer.extend(chunk.iter().take(KEPT_RESPONSE_BYTES - answer.len()));
+        }
+        Ok((response.status().as_u16(), String::from_utf8_lossy(&answer).into_owned()))
+    }
+}
+
+fn client(webhook: &Webhook) -> Result<Client> {
+    // This fails only when a provider is installed already, which serves as well.
+    let _ = super::tls::provider().install_default();
+    // A redirect or a proxy would lead past the check on the URL. Each delivery has a connection of its own.
+    let builder = Client::builder()
+        .user_agent("GitHub-Hookshot/forge-e2e")
+        .http1_only()
+        .http1_title_case_headers()
+        .redirect(Policy::none())
+        .no_proxy()
+        .pool_max_idle_per_host(0)
+        .timeout(PATIENCE);
+    let needs_roots = reqwest::Url::parse(&webhook.url)?.scheme() == "https" && !webhook.insecure_ssl;
+    let builder = if needs_roots { builder } else { builder.tls_certs_only([]).tls_danger_accept_invalid_certs(true) };
+    Ok(builder.build()?)
+}
+
+fn explain(error: &anyhow::Error) -> String {
+    match error.downcast_ref::<reqwest::Error>() {
+        Some(error) if error.is_timeout() => {
+            format!("GitHub gives a receiver {} seconds; answer first and work after", PATIENCE.as_secs())
+        }
+        Some(sending) if sending.is_connect() => {
+            let origin = sending.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+            format!("cannot connect to {origin}: {}", error.root_cause())
+        }
+        _ => error.root_cause().to_string(),
+    }
+}
