@@ -21,3 +21,4 @@ mod stack;
 mod support;
 mod tidy;
 mod update;
+mod webhooks;

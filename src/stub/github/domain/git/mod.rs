@@ -102,7 +102,7 @@ impl Git {
         let start = match named {
             Some(sha) => sha.0,
             None if name == "HEAD" => self.0.refname_to_id(name).ok()?,
-            None => self.0.find_commit_by_prefix(name).ok()?.id(),
+            None => self.0.find_object_by_prefix(name, None).ok()?.id(),
         };
         if !ancestry.bytes().all(|byte| matches!(byte, b'~' | b'^' | b'0'..=b'9')) {
             return None;

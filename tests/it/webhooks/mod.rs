@@ -1,0 +1,5 @@
+//! Webhooks, as a receiver gets them and as a leg drives them.
+
+mod legs;
+mod payloads;
+mod receiver;
