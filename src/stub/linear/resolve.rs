@@ -71,16 +71,18 @@ impl Session<'_> {
                 one(workspace.all(Kind::Organization).next().ok_or(Refusal::NotFound(Kind::Organization)))
             }
             (_, Some((kind, id)), _) => one(workspace.find(kind, id)),
-            (.., Some(kind)) => self.connection(kind, workspace.all(kind).collect(), field),
+            (.., Some(kind)) => self.connection(kind, |_| true, field),
             _ => Err(unmodelled(field)),
         }
     }
 
-    fn connection(&self, kind: Kind, candidates: Vec<&Entity>, field: &Field<'_>) -> Answer {
+    fn connection(&self, kind: Kind, belongs: impl Fn(&Entity) -> bool, field: &Field<'_>) -> Answer {
         if !field.type_name().ends_with("Connection") {
-            return Ok(Resolved::List(candidates.into_iter().cloned().map(Object::Entity).collect()));
+            return Ok(Resolved::List(
+                self.workspace.all(kind).filter(|entity| belongs(entity)).cloned().map(Object::Entity).collect(),
+            ));
         }
-        Ok(Resolved::Object(Object::Page(self.workspace.page(kind, candidates, &field.arguments, &self.caller)?)))
+        Ok(Resolved::Object(Object::Page(self.workspace.page(kind, belongs, &field.arguments, &self.caller)?)))
     }
 
     fn entity_field(&self, entity: &Entity, field: &Field<'_>) -> Answer {
@@ -91,7 +93,7 @@ impl Session<'_> {
                 return Ok(other.map_or(Resolved::Value(Value::Null), |other| Resolved::Object(Object::Entity(other))));
             }
             (Some(link @ (Link::Many(kind, _) | Link::Back(kind, _) | Link::All(kind))), ..) => {
-                return self.connection(kind, self.workspace.follow(entity, link), field);
+                return self.connection(kind, |other| entity.leads_to(other, link), field);
             }
             (_, Kind::User, "isMe") => (entity.id() == self.caller.user_id).into(),
             (_, Kind::User, "createdIssueCount") => count("createdIssues").into(),

@@ -5,16 +5,17 @@ mod kinds;
 mod page;
 mod rules;
 mod seed;
+mod table;
 mod write;
 
 use std::collections::HashMap;
 
-use indexmap::IndexMap;
 use jiff::Timestamp;
 pub(super) use kinds::{Kind, Link};
 pub(super) use page::Page;
 use serde_json::{Value, json};
 
+use self::table::Table;
 use crate::ledger::COUNTED_UUID_PREFIX;
 
 pub(super) type Outcome<T> = Result<T, Refusal>;
@@ -67,6 +68,18 @@ impl Entity {
         one_or_many(&self.fields[key]).iter().filter_map(Value::as_str).collect()
     }
 
+    pub(super) fn leads_to(&self, other: &Self, link: Link) -> bool {
+        let holds =
+            |holder: &Self, key: &str, held: &Self| one_or_many(&holder.fields[key]).iter().any(|id| id == held.id());
+        match link {
+            Link::One(_, key) | Link::Many(_, key) => holds(self, key, other),
+            Link::All(_) => true,
+            // A team can use the workspace's labels as well as its own.
+            Link::Back(Kind::IssueLabel, "teamId") if other.fields["teamId"].is_null() => true,
+            Link::Back(_, key) => holds(other, key, self),
+        }
+    }
+
     fn is_archived(&self) -> bool {
         !self.fields["archivedAt"].is_null()
     }
@@ -74,8 +87,8 @@ impl Entity {
 
 #[derive(Default)]
 pub(super) struct Workspace {
-    /// By id, oldest first.
-    entities: IndexMap<String, Entity>,
+    /// By the number of their kind.
+    tables: [Table; 1 + Kind::WorkflowState as usize],
     /// The last issue number of each team.
     numbers: HashMap<String, u64>,
     /// How many ids of each kind are taken.
@@ -85,35 +98,33 @@ pub(super) struct Workspace {
 }
 
 impl Workspace {
+    fn table(&self, kind: Kind) -> &Table {
+        &self.tables[kind as usize]
+    }
+
+    /// Oldest first.
     pub(super) fn all(&self, kind: Kind) -> impl Iterator<Item = &Entity> {
-        self.entities.values().filter(move |entity| entity.kind == kind)
+        self.table(kind).iter()
     }
 
     /// By id, or by what people write in its place: an issue's identifier, a team's key or a project's slug.
     pub(super) fn find(&self, kind: Kind, id: &str) -> Outcome<&Entity> {
-        let alias = match kind {
-            Kind::Issue => "identifier",
-            Kind::Team => "key",
-            Kind::Project => "slugId",
-            _ => "id",
-        };
-        let by_id = self.entities.get(id).filter(|entity| entity.kind == kind);
-        by_id
-            .or_else(|| self.all(kind).find(|entity| entity.text(alias).eq_ignore_ascii_case(id)))
-            .ok_or(Refusal::NotFound(kind))
+        let by_alias = |alias| self.all(kind).find(|entity| entity.text(alias).eq_ignore_ascii_case(id));
+        let found = self.table(kind).get(id).or_else(|| match kind {
+            Kind::Team => by_alias("key"),
+            Kind::Project => by_alias("slugId"),
+            _ => None,
+        });
+        found.ok_or(Refusal::NotFound(kind))
     }
 
     pub(super) fn follow<'a>(&'a self, from: &Entity, link: Link) -> Vec<&'a Entity> {
         match link {
-            Link::One(_, key) | Link::Many(_, key) => {
-                from.ids(key).iter().filter_map(|id| self.entities.get(*id)).collect()
+            Link::One(kind, key) | Link::Many(kind, key) => {
+                from.ids(key).iter().filter_map(|id| self.table(kind).get(id)).collect()
             }
-            Link::All(kind) => self.all(kind).collect(),
-            Link::Back(kind, key) => {
-                // A team can use the workspace's labels as well as its own.
-                let is_shared =
-                    |other: &Entity| (kind, key) == (Kind::IssueLabel, "teamId") && other.fields[key].is_null();
-                self.all(kind).filter(|other| is_shared(other) || other.ids(key).contains(&from.id())).collect()
+            Link::All(kind) | Link::Back(kind, _) => {
+                self.all(kind).filter(|other| from.leads_to(other, link)).collect()
             }
         }
     }

@@ -1,10 +1,17 @@
 //! One page of a connection.
 
+use std::ops::Bound::{self, Excluded, Included, Unbounded};
+
 use serde_json::Value;
 
-use super::{Caller, Entity, Kind, Outcome, Refusal, Workspace, filter::Compiler, is_uuid};
+use super::{
+    Caller, Entity, Kind, Outcome, Refusal, Workspace,
+    filter::Compiler,
+    is_uuid,
+    table::{Order, Rank},
+};
 
-const DEFAULT_SIZE: i64 = 50;
+const DEFAULT_SIZE: usize = 50;
 const MAX_SIZE: i64 = 250;
 const MODELLED_ARGUMENTS: [&str; 7] = ["first", "last", "after", "before", "filter", "includeArchived", "orderBy"];
 
@@ -17,11 +24,11 @@ pub(crate) struct Page {
 }
 
 impl Workspace {
-    /// `candidates` are oldest first, and pages are newest first.
+    /// Of the entities that `belongs` takes, newest first. Only as many are read as fill the page.
     pub(crate) fn page(
         &self,
         kind: Kind,
-        mut candidates: Vec<&Entity>,
+        belongs: impl Fn(&Entity) -> bool,
         arguments: &Value,
         caller: &Caller,
     ) -> Outcome<Page> {
@@ -37,28 +44,37 @@ impl Workspace {
             return Err(Refusal::argument("first", "cannotUseWith", "cannot be used with last"));
         }
         let passes = Compiler { workspace: self, caller }.entity(kind, &arguments["filter"])?;
-        let order = if arguments["orderBy"] == "updatedAt" { "updatedAt" } else { "createdAt" };
-        let rank = |entity: &Entity| (entity.text(order).to_owned(), self.entities.get_index_of(entity.id()));
-        candidates.retain(|entity| (arguments["includeArchived"] == true || !entity.is_archived()) && passes(entity));
-        candidates.sort_by_cached_key(|entity| std::cmp::Reverse(rank(entity)));
+        let order = if arguments["orderBy"] == "updatedAt" { Order::Updated } else { Order::Created };
+        let table = self.table(kind);
+        let between = |low: Bound<Rank>, high: Bound<Rank>| {
+            table.between(order, low, high).filter(|entity| {
+                (arguments["includeArchived"] == true || !entity.is_archived()) && belongs(entity) && passes(entity)
+            })
+        };
 
         // A cursor keeps its place even if its entity has since left the filter.
         let cursor = |name: &str| match arguments[name].as_str() {
             Some(cursor) if !is_uuid(cursor) => {
                 Err(Refusal::argument(name, "customValidation", "is not a valid pagination cursor identifier"))
             }
-            cursor => cursor.map(|cursor| self.find(kind, cursor).map(rank)).transpose(),
+            cursor => cursor.map(|cursor| self.find(kind, cursor).map(|entity| table.rank(entity, order))).transpose(),
         };
-        let mut start = cursor("after")?.map_or(0, |after| candidates.partition_point(|entity| rank(entity) >= after));
-        let end = cursor("before")?
-            .map_or(candidates.len(), |before| candidates.partition_point(|entity| rank(entity) > before));
-        let mut end = end.max(start);
-        match last {
-            Some(last) => start = start.max(end.saturating_sub(last)),
-            None => end = end.min(start + first.unwrap_or(DEFAULT_SIZE as usize)),
-        }
-        let items = candidates[start..end].iter().copied().cloned().collect();
-        Ok(Page { items, has_previous: start > 0, has_next: end < candidates.len() })
+        let (after, before) = (cursor("after")?, cursor("before")?);
+        let is_open = after.as_ref().zip(before.as_ref()).is_none_or(|(after, before)| before < after);
+        let older_than_after = after.clone().map_or(Unbounded, Excluded);
+        let window = is_open.then(|| between(before.map_or(Unbounded, Excluded), older_than_after.clone()));
+        let window = window.into_iter().flatten().cloned();
+        let items: Vec<_> = match last {
+            Some(last) => window.take(last).collect::<Vec<_>>().into_iter().rev().collect(),
+            None => window.rev().take(first.unwrap_or(DEFAULT_SIZE)).collect(),
+        };
+        let beyond = |entity: Option<&Entity>| entity.map(|entity| Excluded(table.rank(entity, order)));
+        let newer = beyond(items.first()).or(after.map(Included));
+        Ok(Page {
+            has_previous: newer.is_some_and(|newer| between(newer, Unbounded).next().is_some()),
+            has_next: between(Unbounded, beyond(items.last()).unwrap_or(older_than_after)).next_back().is_some(),
+            items,
+        })
     }
 }
 

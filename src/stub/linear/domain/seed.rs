@@ -66,8 +66,10 @@ impl Workspace {
         for (position, (name, kind)) in DEFAULT_STATES.into_iter().enumerate() {
             let state = json!({ "name": name, "type": kind, "teamId": team, "position": position, "color": "#bec2c8" });
             let state = self.create(Kind::WorkflowState, &state, caller)?;
-            if let (0, Some(team)) = (position, self.entities.get_mut(team)) {
+            if position == 0 {
+                let mut team = self.find(Kind::Team, team)?.clone();
                 team.fields["defaultIssueStateId"] = state.id().into();
+                self.tables[Kind::Team as usize].put(team);
             }
         }
         Ok(())

@@ -11,13 +11,13 @@ impl Workspace {
         let same = |other: &&Entity| {
             other.fields["url"] == input["url"] && Some(other.text("issueId")) == issue.map(Entity::id)
         };
-        let existing = self.all(Kind::Attachment).find(same).filter(|_| kind == Kind::Attachment).cloned();
+        let existing = (kind == Kind::Attachment).then(|| self.all(kind).find(same).cloned()).flatten();
         let mut entity = existing.unwrap_or_else(|| self.blank(kind, caller));
         if let Some(id) = input["id"].as_str() {
             if !is_uuid(id) {
                 return Err(Refusal::argument("id", "isUuid", "must be a UUID"));
             }
-            if self.entities.contains_key(id) {
+            if self.tables.iter().any(|table| table.get(id).is_some()) {
                 return Err(Refusal::Input(
                     "conflict on insert",
                     format!("Entity {kind:?} with id {id} already exists."),
@@ -62,15 +62,15 @@ impl Workspace {
     pub(crate) fn delete(&mut self, kind: Kind, id: &str, caller: &Caller) -> Outcome<Entity> {
         let entity = self.find(kind, id)?.clone();
         self.note_change(caller)?;
-        self.entities.shift_remove(entity.id());
-        for labels in self.entities.values_mut().filter_map(|other| other.fields.get_mut("labelIds")?.as_array_mut()) {
-            labels.retain(|label| label != entity.id());
+        self.tables[kind as usize].remove(entity.id());
+        if kind == Kind::IssueLabel {
+            self.tables.iter_mut().for_each(|table| table.drop_label(entity.id()));
         }
         Ok(entity)
     }
 
     fn change(&mut self, mut entity: Entity, input: &Value, caller: &Caller) -> Outcome<Entity> {
-        let (kind, before) = (entity.kind, self.entities.get(entity.id()).cloned());
+        let (kind, before) = (entity.kind, self.table(entity.kind).get(entity.id()).cloned());
         super::rules::check_arguments(kind, input, before.is_none(), caller)?;
         let handled = ["id", "createAsUser", "displayIconUrl"];
         for (key, value) in input.as_object().into_iter().flatten().filter(|(key, _)| !handled.contains(&key.as_str()))
@@ -125,7 +125,7 @@ impl Workspace {
             let last = self.numbers.entry(entity.text("teamId").to_owned()).or_default();
             *last = number.max(*last);
         }
-        self.entities.insert(entity.id().to_owned(), entity.clone());
+        self.tables[entity.kind as usize].put(entity.clone());
         Ok(entity)
     }
 }
