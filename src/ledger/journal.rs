@@ -7,18 +7,22 @@ use std::{
 use anyhow::{Context, Result};
 use serde::{Serialize, de::DeserializeOwned};
 
+const KEPT_BUFFER_BYTES: usize = 1 << 20;
+
 /// A JSON Lines file that takes each line in one `write`, so that a SIGKILL loses none.
 #[derive(Debug)]
 pub(crate) struct Journal {
     path: PathBuf,
     file: File,
     lines: u64,
+    /// Kept from line to line, to spare its growing.
+    buffer: Vec<u8>,
 }
 
 impl Journal {
     pub(crate) fn create(path: PathBuf) -> Result<Self> {
         let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, file, lines: 0 })
+        Ok(Self { path, file, lines: 0, buffer: Vec::new() })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -30,9 +34,11 @@ impl Journal {
     }
 
     pub(crate) fn append(&mut self, entry: &impl Serialize) -> Result<()> {
-        let mut line = serde_json::to_vec(entry)?;
-        line.push(b'\n');
-        let written = self.file.write_all(&super::secrets::scrub(&line));
+        self.buffer.clear();
+        self.buffer.shrink_to(KEPT_BUFFER_BYTES);
+        serde_json::to_writer(&mut self.buffer, entry)?;
+        self.buffer.push(b'\n');
+        let written = self.file.write_all(&super::secrets::scrub(&self.buffer));
         written.with_context(|| format!("cannot write {}", self.path.display()))?;
         self.lines += 1;
         Ok(())

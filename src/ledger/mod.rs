@@ -4,10 +4,12 @@
 pub(crate) mod canonical;
 mod delivery;
 mod journal;
+mod line;
 pub(crate) mod secrets;
 
 pub(crate) use delivery::{DELIVERIES_FILE, Delivery};
 pub(crate) use journal::{Journal, read_lines};
+pub(crate) use line::Line;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 

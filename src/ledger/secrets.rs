@@ -21,8 +21,12 @@ pub(crate) fn issue(token: &str) {
 }
 
 pub(super) fn scrub(line: &[u8]) -> Cow<'_, [u8]> {
+    let is_issued = |token: &[u8]| ISSUED.lock().contains(token);
+    if TOKEN.find_iter(line).all(|found| is_issued(found.as_bytes())) {
+        return Cow::Borrowed(line);
+    }
     TOKEN.replace_all(
         line,
-        |found: &Captures<'_>| if ISSUED.lock().contains(&found[0]) { found[0].to_vec() } else { REDACTED.into() },
+        |found: &Captures<'_>| if is_issued(&found[0]) { found[0].to_vec() } else { REDACTED.into() },
     )
 }

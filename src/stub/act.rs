@@ -36,6 +36,6 @@ impl Shared {
         let mut notes = Notes::default();
         let reply = github.answer(&request, &mut notes);
         self.send_webhooks(github);
-        Ok(self.entry(0, "github", &request, &reply, notes))
+        Ok(self.line(0, "github", &request, &reply, &notes).to_entry()?)
     }
 }

@@ -1,10 +1,14 @@
 //! Requests and replies as plain data, so that the services know nothing of connections.
 
-use std::time::Duration;
+use std::{borrow::Cow, time::Duration};
 
 use bytes::Bytes;
 use http::HeaderMap;
-use serde_json::{Map, Value};
+use serde::Serialize;
+use serde_json::{
+    Map, Value,
+    value::{RawValue, to_raw_value},
+};
 
 use crate::ledger::secrets::REDACTED;
 
@@ -50,20 +54,19 @@ impl Request {
     }
 
     /// The body for a log, without the credentials that OAuth exchanges carry.
-    pub(super) fn recorded_body(&self) -> Value {
-        let is_form = self.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
-        match self.json.clone() {
-            Some(Value::Object(mut fields)) => {
-                redact(&mut fields);
-                fields.into()
+    pub(super) fn recorded_body(&self) -> Cow<'_, Value> {
+        let is_form = || self.header("content-type").is_some_and(|kind| kind.contains("x-www-form-urlencoded"));
+        Cow::Owned(match &self.json {
+            Some(Value::Object(fields)) if SECRET_PARAMETERS.iter().any(|name| fields.contains_key(*name)) => {
+                redacted(fields.clone()).into()
             }
-            Some(other) => other,
+            Some(json) => return Cow::Borrowed(json),
             None if self.body.is_empty() => Value::Null,
-            None if is_form && self.body.contains(&b'=') => {
+            None if is_form() && self.body.contains(&b'=') => {
                 recorded_pairs(form_urlencoded::parse(&self.body).into_owned()).into()
             }
             None => String::from_utf8_lossy(&self.body).into(),
-        }
+        })
     }
 
     /// The `Authorization` header for a log. Only a credential that the run `issued` is kept.
@@ -87,22 +90,22 @@ fn recorded_pairs(pairs: impl Iterator<Item = (String, String)>) -> Map<String, 
             None => drop(map.insert(key, value.into())),
         }
     }
-    redact(&mut map);
-    map
+    redacted(map)
 }
 
-fn redact(fields: &mut Map<String, Value>) {
+fn redacted(mut fields: Map<String, Value>) -> Map<String, Value> {
     for name in SECRET_PARAMETERS {
         if let Some(value) = fields.get_mut(name) {
             *value = REDACTED.into();
         }
     }
+    fields
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Reply {
     pub status: u16,
-    pub headers: Vec<(String, String)>,
+    pub headers: Vec<(Cow<'static, str>, String)>,
     pub body: Body,
     /// What the ledger gets in place of the body.
     pub summary: Option<Value>,
@@ -115,6 +118,8 @@ pub(super) enum Body {
     #[default]
     Empty,
     Json(Value),
+    /// JSON as the text that is tagged, recorded and sent.
+    Encoded(Box<RawValue>),
     Raw {
         content_type: &'static str,
         bytes: Vec<u8>,
@@ -130,6 +135,19 @@ impl Reply {
         Self { body: Body::Json(body), ..Self::empty(status) }
     }
 
+    pub(super) fn encoded(status: u16, body: &impl Serialize) -> Self {
+        match to_raw_value(body) {
+            Ok(json) => Self { body: Body::Encoded(json), ..Self::empty(status) },
+            Err(error) => Self::raw(500, "text/plain", format!("forge-e2e cannot write its answer: {error}")),
+        }
+    }
+
+    pub(super) fn into_encoded(self) -> Self {
+        let Body::Json(value) = &self.body else { return self };
+        let Self { status, body, .. } = Self::encoded(self.status, value);
+        Self { status, body, ..self }
+    }
+
     pub(super) fn raw(status: u16, content_type: &'static str, bytes: impl Into<Vec<u8>>) -> Self {
         Self { body: Body::Raw { content_type, bytes: bytes.into() }, ..Self::empty(status) }
     }
@@ -140,9 +158,21 @@ impl Reply {
         Self::json(501, serde_json::json!({ "message": message, "status": "501" }))
     }
 
-    pub(super) fn with_header(mut self, name: &str, value: impl ToString) -> Self {
-        self.headers.push((name.to_owned(), value.to_string()));
+    pub(super) fn with_header(mut self, name: &'static str, value: impl ToString) -> Self {
+        self.headers.push((name.into(), value.to_string()));
         self
+    }
+
+    pub(super) fn with_headers(mut self, headers: impl IntoIterator<Item = (String, String)>) -> Self {
+        self.headers.extend(headers.into_iter().map(|(name, value)| (name.into(), value)));
+        self
+    }
+
+    pub(super) fn recorded_json(&self) -> Cow<'_, RawValue> {
+        match (&self.summary, &self.body) {
+            (None, Body::Encoded(json)) => Cow::Borrowed(json),
+            _ => to_raw_value(&self.recorded_body()).map_or(Cow::Borrowed(RawValue::NULL), Cow::Owned),
+        }
     }
 
     pub(super) fn recorded_body(&self) -> Value {
@@ -152,6 +182,7 @@ impl Reply {
         match &self.body {
             Body::Empty => Value::Null,
             Body::Json(value) => value.clone(),
+            Body::Encoded(json) => serde_json::from_str(json.get()).unwrap_or_default(),
             Body::Raw { bytes, .. } => String::from_utf8_lossy(bytes).into(),
         }
     }

@@ -93,9 +93,8 @@ pub(super) fn strike(fault: &Fault, forge: &mut dyn Target, request: &Request, n
     };
     happened.extend(what.into_iter().chain(fault.delay.map(|delay| format!("delayed by {delay}"))));
     notes.fault = Some(happened.join(", "));
-    reply.headers.extend(fault.headers.clone());
     reply.delay = fault.delay.map(|wait| wait.0).unwrap_or_default();
-    reply
+    reply.with_headers(fault.headers.clone())
 }
 
 fn status_reply(status: u16, fault: &Fault) -> Reply {

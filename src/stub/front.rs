@@ -24,6 +24,7 @@ use super::{
 const MAX_BODY_BYTES: usize = 32 << 20;
 /// Deeper JSON counts as malformed, which also keeps its ledger line readable.
 const MAX_JSON_DEPTH: usize = 100;
+const JSON: &str = "application/json; charset=utf-8";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// The accept loop. Without `tls` it is the model's plain port.
@@ -132,7 +133,8 @@ fn depth(value: &Value) -> usize {
 fn write(reply: Reply) -> http::Response<Full<Bytes>> {
     let (content_type, bytes) = match reply.body {
         Body::Empty => (None, Vec::new()),
-        Body::Json(value) => (Some("application/json; charset=utf-8"), value.to_string().into_bytes()),
+        Body::Json(value) => (Some(JSON), value.to_string().into_bytes()),
+        Body::Encoded(json) => (Some(JSON), Box::<str>::from(json).into_string().into_bytes()),
         Body::Raw { content_type, bytes } => (Some(content_type), bytes),
     };
     let mut response = http::Response::new(Full::from(bytes));
@@ -140,7 +142,7 @@ fn write(reply: Reply) -> http::Response<Full<Bytes>> {
     let headers = response.headers_mut();
     headers.extend(content_type.map(|kind| (CONTENT_TYPE, HeaderValue::from_static(kind))));
     for (name, value) in reply.headers {
-        if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+        if let (Ok(name), Ok(value)) = (HeaderName::try_from(&*name), HeaderValue::try_from(value)) {
             headers.insert(name, value);
         }
     }

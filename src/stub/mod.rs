@@ -25,7 +25,10 @@ use std::{
 
 use anyhow::{Context, Result};
 use parking_lot::Mutex;
-use tokio::{sync::watch, task::JoinSet};
+use tokio::{
+    sync::{Notify, watch},
+    task::JoinSet,
+};
 
 pub(crate) use self::github::GitProgram;
 use self::{courier::Courier, credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
@@ -75,8 +78,8 @@ pub(crate) struct Shared {
     scratch: PathBuf,
     started: Instant,
     fatal: watch::Sender<Option<String>>,
-    /// How many lines the ledger has.
-    recorded: watch::Sender<u64>,
+    /// Rung for each line of the ledger.
+    recorded: Notify,
 }
 
 pub(crate) struct Forge {
@@ -125,7 +128,7 @@ impl Stubs {
             world: config.world,
             scratch: config.scratch.to_owned(),
             started,
-            recorded: watch::Sender::new(0),
+            recorded: Notify::new(),
             fatal: watch::Sender::new(None),
         });
 
@@ -164,16 +167,18 @@ impl Shared {
     /// Resolves with the first entry of the ledger that is `wanted`, whether it is there already or still to come.
     #[cfg(feature = "cli")]
     pub(crate) async fn first_request(&self, wanted: impl Fn(&serde_json::Value) -> bool) -> Result<serde_json::Value> {
-        let (mut recorded, path) = (self.recorded.subscribe(), self.forge.lock().ledger.path().to_owned());
-        let mut entries = crate::ledger::read_lines(&path)?;
-        let mut read = 0;
+        let mut entries = crate::ledger::read_lines(self.forge.lock().ledger.path())?;
+        let mut unread = 1;
         loop {
-            recorded.wait_for(|recorded| *recorded > read).await?;
-            let entry = entries.next().context("the ledger has lost a line")??;
-            if wanted(&entry) {
-                return Ok(entry);
+            let rung = self.recorded.notified();
+            let unwritten = self.forge.lock().ledger.next_seq();
+            for _ in std::mem::replace(&mut unread, unwritten)..unwritten {
+                let entry = entries.next().context("the ledger has lost a line")??;
+                if wanted(&entry) {
+                    return Ok(entry);
+                }
             }
-            read += 1;
+            rung.await;
         }
     }
 

@@ -1,6 +1,8 @@
 //! Which service answers a request, and the ledger line that it leaves.
 
-use serde_json::json;
+use std::borrow::Cow;
+
+use serde_json::{Value, json};
 
 use super::{
     Shared, control,
@@ -9,7 +11,7 @@ use super::{
     github::GitHub,
     graphql::operation_name,
 };
-use crate::ledger::LedgerEntry;
+use crate::ledger::{LedgerEntry, Line};
 
 enum Service {
     GitHub,
@@ -65,15 +67,18 @@ impl Shared {
         if notes.is_chatter && notes.fault.is_none() {
             return reply;
         }
-        let entry = self.entry(forge.ledger.next_seq(), service, request, &reply, notes);
-        if let Err(error) = forge.ledger.append(&entry) {
+        let reply = reply.into_encoded();
+        let line = self.line(forge.ledger.next_seq(), service, request, &reply, &notes);
+        if let Err(error) = forge.ledger.append(&line) {
             let message = format!("{error:#}");
             self.raise(message.clone());
             return Reply::json(500, json!({ "message": message }));
         }
-        self.recorded.send_replace(entry.seq);
+        self.recorded.notify_waiters();
         self.send_webhooks(&mut forge.github);
-        if entry.is_unmodelled() {
+        if let Some(entry) =
+            (line.status == 501).then(|| line.to_entry().ok()).flatten().filter(LedgerEntry::is_unmodelled)
+        {
             let message = entry.response["message"].as_str().unwrap_or("not implemented");
             self.raise(format!("request {} ({}): {message}", entry.seq, entry.title()));
         }
@@ -85,23 +90,30 @@ impl Shared {
         posted.unwrap_or_else(|error| self.raise(format!("{error:#}")));
     }
 
-    pub(super) fn entry(&self, seq: u64, service: &str, request: &Request, reply: &Reply, notes: Notes) -> LedgerEntry {
-        LedgerEntry {
+    pub(super) fn line<'a>(
+        &self,
+        seq: u64,
+        service: &'a str,
+        request: &'a Request,
+        reply: &'a Reply,
+        notes: &'a Notes,
+    ) -> Line<'a> {
+        Line {
             seq,
-            service: service.to_owned(),
-            host: request.host.clone(),
-            method: request.method.clone(),
-            path: request.path.clone(),
+            service,
+            host: &request.host,
+            method: &request.method,
+            path: &request.path,
             query: request.recorded_query(),
             authorization: request.recorded_authorization(notes.issued),
-            actor: notes.actor.unwrap_or_else(|| "anonymous".to_owned()),
-            body: notes.body.unwrap_or_else(|| request.recorded_body()),
-            operation: request.graphql().and_then(operation_name).map(str::to_owned),
-            variables: request.graphql().map(|body| body["variables"].clone()).unwrap_or_default(),
+            actor: notes.actor.as_deref().unwrap_or("anonymous"),
+            body: notes.body.as_ref().map_or_else(|| request.recorded_body(), Cow::Borrowed),
+            operation: request.graphql().and_then(operation_name),
+            variables: request.graphql().map_or(&Value::Null, |body| &body["variables"]),
             status: reply.status,
-            response: reply.recorded_body(),
-            warnings: notes.warnings,
-            fault: notes.fault,
+            response: reply.recorded_json(),
+            warnings: &notes.warnings,
+            fault: notes.fault.as_deref(),
             elapsed_ms: self.elapsed_ms(),
         }
     }

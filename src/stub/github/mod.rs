@@ -193,5 +193,5 @@ fn now() -> Timestamp {
 fn canned_reply(route: &Route) -> Reply {
     let status = route.status.unwrap_or(200);
     let reply = route.answer_body().map_or(Reply::empty(status), |body| Reply::json(status, body));
-    Reply { headers: route.headers.clone().into_iter().collect(), ..reply }
+    reply.with_headers(route.headers.clone())
 }

@@ -95,7 +95,7 @@ impl Model {
             seq: self.journal.next_seq(),
             method: request.method.clone(),
             path: request.path.clone(),
-            request: request.recorded_body(),
+            request: request.recorded_body().into_owned(),
             elapsed_ms,
             ..Exchange::default()
         };

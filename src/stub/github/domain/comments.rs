@@ -72,9 +72,9 @@ impl Repo {
 
     /// The position of its issue, and its index there.
     pub(super) fn locate_comment(&self, id: u64) -> Outcome<(usize, usize)> {
-        let index_in = |issue: &Issue| issue.comments.iter().position(|comment| comment.id == id);
-        let mut issues = self.issues.iter().enumerate();
-        issues.find_map(|(position, issue)| Some((position, index_in(issue)?))).ok_or(Refusal::NOT_FOUND)
+        let position = *self.homes.get(&id).ok_or(Refusal::NOT_FOUND)?;
+        let index = self.issues[position].comments.binary_search_by_key(&id, |comment| comment.id);
+        Ok((position, index.map_err(|_| Refusal::NOT_FOUND)?))
     }
 
     /// Locates a comment that the actor wrote or may moderate.

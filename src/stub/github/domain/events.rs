@@ -55,7 +55,7 @@ impl Repo {
 
     pub(crate) fn event(&self, actor: &Actor, id: u64) -> Outcome<(&Issue, &Event)> {
         actor.require(self, Need::read(ISSUES_OR_PULLS))?;
-        let mut all = self.issues.iter().flat_map(|issue| issue.events.iter().map(move |event| (issue, event)));
-        all.find(|(_, event)| event.id == id).ok_or(Refusal::NOT_FOUND)
+        let issue = self.issue_by_id(id / IDS_PER_ISSUE).ok_or(Refusal::NOT_FOUND)?;
+        Ok((issue, issue.events.get((id % IDS_PER_ISSUE) as usize).ok_or(Refusal::NOT_FOUND)?))
     }
 }

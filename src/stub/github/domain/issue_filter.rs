@@ -1,11 +1,14 @@
 //! Listing a repository's issues.
 
+use std::{borrow::Cow, ops::Range};
+
 use jiff::Timestamp;
 
-use super::{Actor, Issue, Outcome, Repo, State, access::Need, issues::unknown_milestone};
+use super::{Actor, Issue, IssueKind, Outcome, Repo, State, access::Need, issues::unknown_milestone};
 
 pub(crate) struct IssueFilter<'a> {
-    /// `None` is either state.
+    /// `None` is either, here and for the state.
+    pub kind: Option<IssueKind>,
     pub state: Option<State>,
     /// An issue must have all of them.
     pub labels: Vec<&'a str>,
@@ -32,36 +35,59 @@ pub(crate) enum Order {
     Comments,
 }
 
+/// Issues in order, of which only those that are asked for are looked at.
+pub(crate) struct Listing<'a> {
+    issues: &'a [Issue],
+    /// Ascending.
+    positions: Cow<'a, [usize]>,
+    descending: bool,
+}
+
+impl<'a> Listing<'a> {
+    pub(crate) fn len(&self) -> usize {
+        self.positions.len()
+    }
+
+    pub(crate) fn get(&self, range: Range<usize>) -> impl Iterator<Item = &'a Issue> {
+        range.map(|index| &self.issues[self.positions[if self.descending { self.len() - 1 - index } else { index }]])
+    }
+
+    pub(crate) fn retain(&mut self, keep: impl Fn(&Issue) -> bool) {
+        self.positions = self.positions.iter().copied().filter(|&position| keep(&self.issues[position])).collect();
+    }
+}
+
 impl Repo {
-    /// The matching issues and pull requests, in order.
-    pub(crate) fn list_issues(&self, actor: &Actor, filter: &IssueFilter) -> Outcome<Vec<&Issue>> {
+    /// Kind and state come from an index. Any other filter or order reads every issue that those leave.
+    pub(crate) fn list_issues(&self, actor: &Actor, filter: &IssueFilter) -> Outcome<Listing<'_>> {
         actor.require(self, Need::read(&["issues"]))?;
-        match filter.milestone {
-            Some(Presence::Named(milestone)) => return Err(unknown_milestone(milestone)),
-            Some(Presence::Any) => return Ok(Vec::new()),
-            Some(Presence::Absent) | None => {}
-        }
+        let positions = self.shelves.get(filter.kind, filter.state).into();
+        let mut listing = Listing { issues: &self.issues, positions, descending: filter.descending };
         let labels: Option<Vec<u64>> = filter.labels.iter().map(|name| Some(self.label(name)?.id)).collect();
-        let Some(labels) = labels else { return Ok(Vec::new()) };
-        let is_labelled = |issue: &Issue| labels.iter().all(|id| issue.labels.contains(id));
-        let mut issues: Vec<_> =
-            self.issues.iter().filter(|issue| is_labelled(issue) && filter.admits(issue)).collect();
+        match (filter.milestone, labels) {
+            (Some(Presence::Named(milestone)), _) => return Err(unknown_milestone(milestone)),
+            (Some(Presence::Any), _) | (_, None) => listing.positions = Cow::default(),
+            (_, Some(labels)) if labels.is_empty() && !filter.has_conditions() => {}
+            (_, Some(labels)) => {
+                listing.retain(|issue| labels.iter().all(|id| issue.labels.contains(id)) && filter.admits(issue))
+            }
+        }
         match filter.order {
             Order::Created => {}
-            Order::Updated => issues.sort_by_key(|issue| issue.revision),
-            Order::Comments => issues.sort_by_key(|issue| issue.comments.len()),
+            Order::Updated => listing.positions.to_mut().sort_by_key(|&position| self.issues[position].revision),
+            Order::Comments => listing.positions.to_mut().sort_by_key(|&position| self.issues[position].comments.len()),
         }
-        if filter.descending {
-            issues.reverse();
-        }
-        Ok(issues)
+        Ok(listing)
     }
 }
 
 impl IssueFilter<'_> {
+    fn has_conditions(&self) -> bool {
+        self.since.is_some() || self.creator.is_some() || self.assignee.is_some() || self.mentioned.is_some()
+    }
+
     fn admits(&self, issue: &Issue) -> bool {
-        self.state.is_none_or(|state| issue.state() == state)
-            && self.since.is_none_or(|since| issue.updated_at >= since)
+        self.since.is_none_or(|since| issue.updated_at >= since)
             && self.creator.is_none_or(|login| issue.author.is(login))
             && self.assignee.is_none_or(|assignee| match assignee {
                 Presence::Absent => issue.assignees.is_empty(),

@@ -188,7 +188,10 @@ impl GitHub {
         }
         let checked = self.check_change(caller, repo, Some(issue), change)?;
         self.apply_change(caller, repo, position, checked);
-        self.follow_branches(caller, repo)?;
+        // Its branches may have moved while it was closed.
+        if self[repo].issues[position].pull.is_some() {
+            self.follow_branches(caller, repo)?;
+        }
         Ok((&self[repo], &self[repo].issues[position]))
     }
 

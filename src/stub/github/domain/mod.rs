@@ -22,6 +22,7 @@ mod refusal;
 mod repo;
 mod search;
 mod seed;
+mod shelves;
 
 use std::{collections::HashMap, path::Path, sync::Arc};
 
@@ -43,6 +44,7 @@ pub(super) use self::{
     refusal::{Outcome, Refusal, Violation},
     repo::{Repo, RepoKey},
     search::{Search, SearchOrder},
+    shelves::IssueKind,
 };
 use crate::{stub::credentials::Credentials, world::World};
 

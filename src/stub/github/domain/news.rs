@@ -75,6 +75,7 @@ impl GitHub {
 
     /// Marks an issue as updated, and announces what its history has gained. Every change ends with this.
     pub(super) fn touch(&mut self, repo: RepoKey, position: usize, now: Timestamp) {
+        self[repo].reindex(position);
         let issue = &mut self.repos[repo.0].issues[position];
         (issue.revision, issue.updated_at) = (self.ids.next(), now);
         let unannounced = std::mem::replace(&mut issue.announced, issue.events.len())..issue.events.len();

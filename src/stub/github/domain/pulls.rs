@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Context;
 
 use super::{
-    Account, Actor, Caller, Change, GitHub, Issue, IssueChange, Outcome, Refusal, Repo, RepoKey, State, Violation,
+    Account, Actor, Caller, Change, GitHub, Issue, IssueChange, IssueKind, Outcome, Refusal, Repo, RepoKey, State,
+    Violation,
     access::Need,
     code::{Merge, Review, ReviewComment},
     git::{Commit, Comparison, FileChange, Sha},
@@ -110,12 +111,18 @@ impl Repo {
         self.issues[position].pull.as_deref_mut().ok_or(Refusal::NOT_FOUND)
     }
 
+    /// Oldest first. Without a `state`, all of them.
+    pub(super) fn pulls_in(&self, state: Option<State>) -> impl Iterator<Item = PullRef<'_>> {
+        let issues = self.shelves.get(Some(IssueKind::Pull), state).iter().map(|&position| &self.issues[position]);
+        issues.filter_map(|issue| Some(PullRef { repo: self, issue, pull: issue.pull.as_deref()? }))
+    }
+
     pub(super) fn all_pulls(&self) -> impl Iterator<Item = PullRef<'_>> {
-        self.issues.iter().filter_map(|issue| Some(PullRef { repo: self, issue, pull: issue.pull.as_deref()? }))
+        self.pulls_in(None)
     }
 
     pub(super) fn open_pulls(&self) -> impl Iterator<Item = PullRef<'_>> {
-        self.all_pulls().filter(|found| found.issue.state() == State::Open)
+        self.pulls_in(Some(State::Open))
     }
 
     pub(super) fn has_open_pull(&self, base: &str, head: &str) -> bool {

@@ -1,13 +1,14 @@
 //! Repositories and how they are found.
 
 use std::{
+    collections::HashMap,
     ops::{Index, IndexMut},
     sync::Arc,
 };
 
 use indexmap::IndexMap;
 
-use super::{Account, Actor, GitHub, Issue, Label, Outcome, Refusal, State, git::Git};
+use super::{Account, Actor, GitHub, Issue, Label, Outcome, Refusal, State, git::Git, shelves::Shelves};
 use crate::world::Role;
 
 /// A handle on a repository. Repositories are never removed, so it stays valid.
@@ -27,6 +28,9 @@ pub(crate) struct Repo {
     pub(super) first_number: u64,
     /// Issues and pull requests, numbered from `first_number` without gaps.
     pub(super) issues: Vec<Issue>,
+    pub(super) shelves: Shelves,
+    /// The position of the issue that each pull request and comment belongs to, by its id.
+    pub(super) homes: HashMap<u64, usize>,
     /// By lower-case name.
     pub(super) labels: IndexMap<String, Label>,
 }
@@ -46,13 +50,26 @@ impl Repo {
 
     /// Pull requests count too.
     pub(crate) fn open_issues(&self) -> usize {
-        self.issues.iter().filter(|issue| issue.state() == State::Open).count()
+        self.shelves.get(None, Some(State::Open)).len()
     }
 
     /// The number of the issue or pull request that has this id, whoever asks.
     pub(crate) fn number_of(&self, id: u64) -> Option<u64> {
-        let has_id = |issue: &&Issue| issue.pull.as_ref().map_or(issue.id, |pull| pull.id) == id;
-        self.issues.iter().find(has_id).map(|issue| issue.number)
+        let issue = self.homes.get(&id).map(|&position| &self.issues[position]).or_else(|| self.issue_by_id(id))?;
+        (issue.pull.as_ref().map_or(issue.id, |pull| pull.id) == id).then_some(issue.number)
+    }
+
+    /// Ids rise with numbers.
+    pub(super) fn issue_by_id(&self, id: u64) -> Option<&Issue> {
+        self.issues.binary_search_by_key(&id, |issue| issue.id).ok().map(|position| &self.issues[position])
+    }
+
+    /// Brings the ways to find an issue up to date with it.
+    pub(super) fn reindex(&mut self, position: usize) {
+        let issue = &self.issues[position];
+        self.shelves.file(position, issue);
+        let newest = issue.comments.last().map(|comment| comment.id);
+        self.homes.extend(newest.into_iter().chain(issue.pull.as_ref().map(|pull| pull.id)).map(|id| (id, position)));
     }
 
     pub(super) fn next_number(&self) -> u64 {

@@ -59,6 +59,8 @@ impl GitHub {
             code: Default::default(),
             first_number: declared.first_number.into(),
             issues: Vec::with_capacity(declared.issue.len()),
+            shelves: Default::default(),
+            homes: HashMap::new(),
             labels: IndexMap::new(),
         };
         repo.code.default_tip = repo.git.branch(&repo.default_branch);
@@ -98,15 +100,18 @@ impl GitHub {
         let position = self[key].issues.len();
         self[key].issues.push(issue);
         self[key].relabel(position, labels, &author, SEEDED_AT);
-        let issue = &mut self.repos[key.0].issues[position];
+        let repo = &mut self.repos[key.0];
+        let issue = &mut repo.issues[position];
         for body in &declared.comments {
             issue.revision = self.ids.next();
+            repo.homes.insert(issue.revision, position);
             issue.comments.push(Comment::new(issue.revision, author.clone(), body.clone(), SEEDED_AT));
         }
         if declared.closed {
             issue.close(author, StateReason::Completed, SEEDED_AT);
         }
         issue.announced = issue.events.len();
+        repo.reindex(position);
         Ok(())
     }
 

@@ -66,7 +66,7 @@ impl Graph<'_, '_> {
             "issueType": null,
             "parent": null,
         });
-        let node = Node::new(kind, source, scalars).with_rest(&self.site.issue(repo, issue), AUTHORED);
+        let node = Node::new(kind, source, scalars).with_rest(&json!(self.site.issue(repo, issue)), AUTHORED);
         let node =
             node.with_empty(&["projectCards", "projectItems", "projectsV2", "subIssues", "blockedBy", "blocking"]);
         Ok(self.authored(node, &issue.author))

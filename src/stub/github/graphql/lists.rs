@@ -1,9 +1,15 @@
 //! Listing and searching issues and pull requests.
 
-use super::{Answer, Arguments, Failure, Found, Graph, failure::unmodelled_part, issues::state_of, node::Place};
-use crate::stub::github::domain::{
-    Issue, IssueFilter, Order, Presence, Repo, RepoKey, Search,
-    code::{PullFilter, PullOrder},
+use super::{
+    Answer, Arguments, Failure, Found, Graph, Node, failure::unmodelled_part, issues::state_of, node::Place,
+    paging::connection_of,
+};
+use crate::stub::{
+    github::domain::{
+        Issue, IssueFilter, IssueKind, Order, Presence, Repo, RepoKey, Search, State,
+        code::{PullFilter, PullOrder},
+    },
+    graphql::Field,
 };
 
 /// Unlike REST, GraphQL takes any one of the labels.
@@ -18,13 +24,20 @@ fn presence(value: &str) -> Presence<'_> {
 }
 
 impl Graph<'_, '_> {
-    pub(super) fn issues(&self, key: RepoKey, arguments: Arguments) -> Found<Answer> {
+    pub(super) fn issues(&self, key: RepoKey, field: &Field) -> Found<Answer> {
+        let arguments = Arguments::of(field);
         let by =
             arguments.nested("filterBy").only(&["assignee", "createdBy", "mentioned", "since", "labels", "states"])?;
         let invalid_time = |_| Failure::Field("UNPROCESSABLE", "`since` is not a valid DateTime.".to_owned());
         let (order, descending) = arguments.order();
+        let takes = |state| arguments.admits("states", state) && by.admits("states", state);
         let filter = IssueFilter {
-            state: None,
+            kind: Some(IssueKind::Issue),
+            state: match (takes("OPEN"), takes("CLOSED")) {
+                (true, true) => None,
+                (true, false) => Some(State::Open),
+                (false, _) => Some(State::Closed),
+            },
             labels: Vec::new(),
             assignee: by.text("assignee").map(presence),
             milestone: None,
@@ -40,11 +53,16 @@ impl Graph<'_, '_> {
         };
         let repo = &self.github[key];
         let mut issues = repo.list_issues(self.actor(), &filter)?;
-        issues.retain(|issue| issue.pull.is_none() && admits(arguments, repo, issue) && admits(by, repo, issue));
-        issues.iter().map(|issue| self.issue_at(Place { repo: key, number: issue.number })).collect()
+        let names_labels =
+            [arguments, by].iter().any(|given| given.texts("labels").is_some_and(|names| !names.is_empty()));
+        if names_labels || !(takes("OPEN") || takes("CLOSED")) {
+            issues.retain(|issue| admits(arguments, repo, issue) && admits(by, repo, issue));
+        }
+        connection_of(issues.len(), field, |range| issues.get(range).map(|issue| self.listed(repo, issue)).collect())
     }
 
-    pub(super) fn pulls(&mut self, key: RepoKey, arguments: Arguments) -> Found<Answer> {
+    pub(super) fn pulls(&mut self, key: RepoKey, field: &Field) -> Found<Answer> {
+        let arguments = Arguments::of(field);
         let (order, descending) = arguments.order();
         let order = match order {
             Some("UPDATED_AT") => PullOrder::Updated,
@@ -55,10 +73,11 @@ impl Graph<'_, '_> {
         let repo = &self.github[key];
         let mut pulls = repo.pulls(&mut self.caller, &filter)?;
         pulls.retain(|of| arguments.admits("headRefName", &of.pull.head) && admits(arguments, repo, of.issue));
-        pulls.iter().map(|of| self.issue_at(Place { repo: key, number: of.issue.number })).collect()
+        connection_of(pulls.len(), field, |range| pulls[range].iter().map(|of| self.listed(repo, of.issue)).collect())
     }
 
-    pub(super) fn search(&mut self, arguments: Arguments) -> Found<Answer> {
+    pub(super) fn search(&mut self, field: &Field) -> Found<Answer> {
+        let arguments = Arguments::of(field);
         let advanced = match arguments.required("type") {
             "ISSUE" => false,
             "ISSUE_ADVANCED" => true,
@@ -66,6 +85,12 @@ impl Graph<'_, '_> {
         };
         let search = Search { query: arguments.required("query"), order: None, descending: true, advanced };
         let found = self.github.search_issues(&mut self.caller, &search)?;
-        found.iter().map(|(repo, issue)| self.issue_at(Place { repo: repo.key, number: issue.number })).collect()
+        connection_of(found.len(), field, |range| {
+            found[range].iter().map(|(repo, issue)| self.listed(repo, issue)).collect()
+        })
+    }
+
+    fn listed(&self, repo: &Repo, issue: &Issue) -> Found<Node> {
+        self.issue_at(Place { repo: repo.key, number: issue.number })
     }
 }

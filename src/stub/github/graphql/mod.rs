@@ -116,7 +116,7 @@ impl Graph<'_, '_> {
             "repository" => self.repo_named(arguments.required("owner"), arguments.required("name"))?.into(),
             "node" => self.node(arguments.required("id"))?.into(),
             "nodes" => Resolved::List(arguments.each("ids", |id| self.node(id))?.unwrap_or_default()),
-            "search" => self.search(arguments)?,
+            "search" => self.search(field)?,
             _ => return Err(unmodelled(field)),
         })
     }

@@ -1,5 +1,7 @@
 //! Connections: a page of a list, with its cursors.
 
+use std::ops::Range;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
@@ -8,8 +10,17 @@ use crate::stub::graphql::Field;
 
 const MAX_PAGE: usize = 100;
 
-pub(super) fn connection(nodes: Vec<Node>, field: &Field) -> Found<Answer> {
-    let (total, name) = (nodes.len(), field.name);
+pub(super) fn connection(mut nodes: Vec<Node>, field: &Field) -> Found<Answer> {
+    connection_of(nodes.len(), field, |range| Ok(nodes.drain(range).collect()))
+}
+
+/// For a list that may be long. `make` gets the indexes of the page's items.
+pub(super) fn connection_of(
+    total: usize,
+    field: &Field,
+    make: impl FnOnce(Range<usize>) -> Found<Vec<Node>>,
+) -> Found<Answer> {
+    let name = field.name;
     let mut end = position(field, "before")?.map_or(total, |before| before.min(total));
     let mut start = position(field, "after")?.map_or(0, |after| after.saturating_add(1).min(end));
     match (size(field, "first")?, size(field, "last")?) {
@@ -27,7 +38,7 @@ pub(super) fn connection(nodes: Vec<Node>, field: &Field) -> Found<Answer> {
         }
         (None, None) => {}
     }
-    let page: Vec<_> = nodes.into_iter().take(end).skip(start).collect();
+    let page = make(if field.selects("nodes") || field.selects("edges") { start..end } else { start..start })?;
     let edge =
         |(index, node): (usize, &Node)| Node::plain(json!({ "cursor": cursor(index) })).with("node", node.clone());
     let edges: Answer = (start..).zip(&page).map(edge).collect();

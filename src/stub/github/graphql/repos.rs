@@ -83,8 +83,8 @@ impl Graph<'_, '_> {
             "defaultBranchRef" => self.reference(key, &repo.default_branch)?.into(),
             "ref" => self.reference(key, arguments.required("qualifiedName"))?.into(),
             "issue" | "pullRequest" | "issueOrPullRequest" => self.numbered(key, field)?.into(),
-            "issues" => self.issues(key, arguments)?,
-            "pullRequests" => self.pulls(key, arguments)?,
+            "issues" => self.issues(key, field)?,
+            "pullRequests" => self.pulls(key, field)?,
             "labels" => self.labels(repo, repo.list_labels(self.actor())?, arguments),
             "label" => match repo.find_label(self.actor(), arguments.required("name")) {
                 Err(Refusal::NotFound(_)) => super::node::NULL,

@@ -28,14 +28,14 @@ pub(super) fn add(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let (repo, number) = (call.repo(github)?, call.number("issue_number")?);
     let logins = read_logins(call)?;
     let (repo, issue) = github.add_assignees(&mut call.caller, repo, number, &logins)?;
-    Ok(Reply::json(201, call.site.issue(repo, issue)))
+    Ok(Reply::encoded(201, &call.site.issue(repo, issue)))
 }
 
 pub(super) fn remove(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let (repo, number) = (call.repo(github)?, call.number("issue_number")?);
     let logins = read_logins(call)?;
     let (repo, issue) = github.remove_assignees(&mut call.caller, repo, number, &logins)?;
-    Ok(Reply::json(200, call.site.issue(repo, issue)))
+    Ok(Reply::encoded(200, &call.site.issue(repo, issue)))
 }
 
 fn read_logins(call: &mut Call) -> Outcome<Vec<String>> {

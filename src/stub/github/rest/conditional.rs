@@ -11,10 +11,11 @@ pub(super) fn apply(request: &Request, reply: Reply) -> Reply {
     }
     // On GitHub a tag does not outlive the token that fetched it.
     let hash = Sha256::new().chain_update(request.header("authorization").unwrap_or_default());
+    let reply = reply.into_encoded();
     let hash = match &reply.body {
-        Body::Empty => hash,
-        Body::Json(value) => hash.chain_update(value.to_string()),
+        Body::Encoded(json) => hash.chain_update(json.get()),
         Body::Raw { bytes, .. } => hash.chain_update(bytes),
+        Body::Empty | Body::Json(_) => hash,
     };
     let tag = format!("\"{}\"", hex::encode(hash.finalize()));
     let mut held = request.header("if-none-match").unwrap_or_default().split(',').map(str::trim);

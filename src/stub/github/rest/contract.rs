@@ -1,6 +1,9 @@
 //! GitHub's routes, from the table that `scripts/contracts.py` generates.
 
-use std::sync::{LazyLock, OnceLock};
+use std::{
+    collections::BTreeMap,
+    sync::{LazyLock, OnceLock},
+};
 
 use anyhow::anyhow;
 use indexmap::IndexMap;
@@ -9,10 +12,16 @@ use serde::Deserialize;
 
 use super::schema::Schema;
 
-static ROUTES: LazyLock<Vec<Route>> = LazyLock::new(|| {
-    let table = include_str!("../../../../contracts/github-rest.tsv");
-    table.lines().filter(|line| !line.starts_with('#')).filter_map(Route::parse).collect()
+static ROUTES: LazyLock<Fork> = LazyLock::new(|| {
+    let mut root = Fork::default();
+    published().for_each(|route| root.add(route));
+    root
 });
+
+fn published() -> impl Iterator<Item = Route> {
+    let table = include_str!("../../../../contracts/github-rest.tsv");
+    table.lines().filter(|line| !line.starts_with('#')).filter_map(Route::parse)
+}
 
 /// Fields that GitHub lets be null, though its contract does not.
 const ALSO_NULLABLE: [(&str, &str); 2] = [("issues/create", "body"), ("pulls/create", "body")];
@@ -47,9 +56,44 @@ enum Segment {
 /// The most specific route that matches.
 pub(super) fn find(method: &str, path: &str) -> Option<(&'static Route, Parameters)> {
     let parts: Vec<&str> = path.strip_prefix('/').unwrap_or(path).split('/').collect();
-    let candidates = ROUTES.iter().filter(|route| route.method == method);
-    let matches = candidates.filter_map(|route| Some((route, route.capture(&parts)?)));
-    matches.max_by_key(|(route, _)| route.specificity())
+    let mut candidates = Vec::new();
+    ROUTES.gather(method, &parts, &mut candidates);
+    let matches = candidates.into_iter().filter_map(|route| Some((route, route.capture(&parts)?)));
+    matches.max_by(|(one, _), (other, _)| one.specificity().cmp(other.specificity()))
+}
+
+/// The routes as a tree of their segments, up to any that may hold slashes.
+#[derive(Default)]
+struct Fork {
+    literals: BTreeMap<&'static str, Self>,
+    parameter: Option<Box<Self>>,
+    /// Those that end here.
+    routes: Vec<Route>,
+    /// Those that go on with a parameter that may hold slashes.
+    open_ended: Vec<Route>,
+}
+
+impl Fork {
+    fn add(&mut self, route: Route) {
+        let mut fork = self;
+        for index in 0..route.segments.len() {
+            fork = match route.segments[index] {
+                Segment::Literal(text) => fork.literals.entry(text).or_default(),
+                Segment::One(_) => fork.parameter.get_or_insert_default(),
+                Segment::Many(_) => return fork.open_ended.push(route),
+            };
+        }
+        fork.routes.push(route);
+    }
+
+    fn gather<'a>(&'a self, method: &str, parts: &[&str], found: &mut Vec<&'a Route>) {
+        let here = if parts.is_empty() { &self.routes } else { &self.open_ended };
+        found.extend(here.iter().filter(|route| route.method == method));
+        if let Some((part, rest)) = parts.split_first() {
+            let onward = self.literals.get(*part).into_iter().chain(self.parameter.as_deref());
+            onward.for_each(|fork| fork.gather(method, rest, found));
+        }
+    }
 }
 
 /// Whether GitHub serves a request that its contract leaves out.
@@ -103,8 +147,8 @@ impl Route {
     }
 
     /// From the left, a literal beats a parameter, and a longer route beats its prefix.
-    fn specificity(&self) -> Vec<bool> {
-        self.segments.iter().map(|segment| matches!(segment, Segment::Literal(_))).collect()
+    fn specificity(&self) -> impl Iterator<Item = bool> {
+        self.segments.iter().map(|segment| matches!(segment, Segment::Literal(_)))
     }
 }
 
@@ -123,8 +167,8 @@ mod tests {
 
     #[test]
     fn every_route_has_readable_rules() {
-        assert!(ROUTES.len() > 1000);
-        for route in ROUTES.iter() {
+        assert!(published().count() > 1000);
+        for route in published() {
             route.rules().unwrap();
         }
     }

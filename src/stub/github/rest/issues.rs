@@ -1,9 +1,9 @@
 //! Issues, their locks and their events.
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{call::Call, paging, render::created};
+use super::{call::Call, paging};
 use crate::stub::{
     exchange::Reply,
     github::domain::{GitHub, IssueChange, IssueFilter, Lock, Order, Outcome, Presence, Refusal, State},
@@ -14,13 +14,13 @@ pub(super) fn create(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let change = read_change(&call.body()?)?;
     call.refuse_unmodelled_keys(&["type", "issue_field_values", "parent_issue_id"])?;
     let (repo, issue) = github.create_issue(&mut call.caller, repo, change)?;
-    Ok(created(call.site.issue(repo, issue)))
+    Ok(Reply::encoded(201, &call.site.issue(repo, issue)).with_header("location", call.site.issue_url(repo, issue)))
 }
 
 pub(super) fn get(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let repo = &github[call.repo(github)?];
     let issue = repo.issue(&call.caller.actor, call.number("issue_number")?)?;
-    Ok(Reply::json(200, call.site.issue(repo, issue)))
+    Ok(Reply::encoded(200, &call.site.issue(repo, issue)))
 }
 
 pub(super) fn update(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
@@ -33,7 +33,7 @@ pub(super) fn update(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
         ..read_change(&body)?
     };
     let (repo, issue) = github.update_issue(&mut call.caller, repo, number, change)?;
-    Ok(Reply::json(200, call.site.issue(repo, issue)))
+    Ok(Reply::encoded(200, &call.site.issue(repo, issue)))
 }
 
 pub(super) fn list(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
@@ -42,7 +42,9 @@ pub(super) fn list(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
         return Err(Refusal::Unmodelled(format!("the query parameter `{name}`")));
     }
     let issues = repo.list_issues(&call.caller.actor, &read_filter(call)?)?;
-    Ok(paging::page(call, &issues, |issue| call.site.issue(repo, issue)))
+    Ok(paging::page_of(call, issues.len(), |range| {
+        Reply::encoded(200, &issues.get(range).map(|issue| call.site.issue(repo, issue)).collect::<Vec<_>>())
+    }))
 }
 
 pub(super) fn lock(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
@@ -67,7 +69,7 @@ pub(super) fn get_event(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> 
     let repo = &github[call.repo(github)?];
     let (issue, event) = repo.event(&call.caller.actor, call.number("event_id")?)?;
     let mut body = call.site.event(repo, event);
-    body["issue"] = call.site.issue(repo, issue);
+    body["issue"] = json!(call.site.issue(repo, issue));
     Ok(Reply::json(200, body))
 }
 
@@ -106,6 +108,7 @@ fn read_filter<'a>(call: &Call<'a, '_>) -> Outcome<IssueFilter<'a>> {
     };
     let labels = call.query("labels").unwrap_or_default().split(',');
     Ok(IssueFilter {
+        kind: None,
         state: match call.query("state") {
             Some("all") => None,
             Some("closed") => Some(State::Closed),

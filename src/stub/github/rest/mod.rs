@@ -20,6 +20,8 @@ mod schema;
 mod search;
 mod version;
 
+use std::borrow::Cow;
+
 use self::{call::Call, render::Site, version::Version};
 use super::domain::{Caller, GitHub, Outcome, Refusal};
 use crate::stub::exchange::{Reply, Request};
@@ -124,10 +126,10 @@ pub(super) fn answer(
 }
 
 /// `/repositories/{id}` is an unpublished alias of `/repos/{owner}/{repo}`.
-fn with_repo_name(github: &GitHub, path: &str) -> Outcome<String> {
-    let Some(rest) = path.strip_prefix("/repositories/") else { return Ok(path.to_owned()) };
+fn with_repo_name<'a>(github: &GitHub, path: &'a str) -> Outcome<Cow<'a, str>> {
+    let Some(rest) = path.strip_prefix("/repositories/") else { return Ok(path.into()) };
     let (id, tail) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-    Ok(format!("/repos/{}{tail}", github.repo_name(id.parse().map_err(|_| Refusal::NOT_FOUND)?)?))
+    Ok(format!("/repos/{}{tail}", github.repo_name(id.parse().map_err(|_| Refusal::NOT_FOUND)?)?).into())
 }
 
 fn dispatch(

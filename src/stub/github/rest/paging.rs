@@ -1,5 +1,7 @@
 //! Pages of a list, and the `Link` header between them.
 
+use std::ops::Range;
+
 use serde_json::Value;
 
 use super::call::Call;
@@ -25,10 +27,14 @@ pub(super) fn enveloped(mut page: Reply, mut envelope: Value, key: &str) -> Repl
 
 /// Renders only the page that was asked for.
 pub(super) fn page<T>(call: &Call, items: &[T], render: impl FnMut(&T) -> Value) -> Reply {
+    page_of(call, items.len(), |range| Reply::json(200, items[range].iter().map(render).collect()))
+}
+
+/// Like `page`, for a list that is never laid out whole. `answer` gets the indexes of the page's items.
+pub(super) fn page_of(call: &Call, total: usize, answer: impl FnOnce(Range<usize>) -> Reply) -> Reply {
     let (number, size) = asked(call);
-    let last = items.len().div_ceil(size).max(1);
-    let shown = items.chunks(size).nth(number - 1).unwrap_or_default();
-    let reply = Reply::json(200, shown.iter().map(render).collect());
+    let last = total.div_ceil(size).max(1);
+    let reply = answer((number - 1).saturating_mul(size).min(total)..number.saturating_mul(size).min(total));
 
     let relations = [
         (number > 1, "prev", number - 1),

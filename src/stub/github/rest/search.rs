@@ -31,7 +31,7 @@ pub(super) fn issues(github: &mut GitHub, call: &mut Call) -> Outcome<Reply> {
     let envelope = json!({ "total_count": found.len(), "incomplete_results": false, "search_type": "lexical" });
     found.truncate(MAX_RESULTS);
     let page = paging::page(call, &found, |(repo, issue)| {
-        let mut item = call.site.issue(repo, issue);
+        let mut item = json!(call.site.issue(repo, issue));
         item["score"] = 1.0.into();
         item
     });

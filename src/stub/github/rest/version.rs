@@ -41,8 +41,10 @@ impl Version {
     }
 
     pub(super) fn shape(self, mut reply: Reply) -> Reply {
-        if let (Body::Json(body), false) = (&mut reply.body, self.removed.is_empty()) {
-            self.strip(body);
+        if !self.removed.is_empty() && matches!(reply.body, Body::Json(_) | Body::Encoded(_)) {
+            let mut body = reply.recorded_body();
+            self.strip(&mut body);
+            reply.body = Body::Json(body);
         }
         reply.with_header("x-github-api-version-selected", self.date)
     }

@@ -35,13 +35,12 @@ impl Repo {
         }
         let month_ago = caller.now - MONTH;
         let wanted = |&PullRef { issue, pull, .. }: &PullRef| {
-            filter.state.is_none_or(|state| issue.state() == state)
-                && filter.base.is_none_or(|base| pull.base == base)
+            filter.base.is_none_or(|base| pull.base == base)
                 && head.is_none_or(|(owner, branch)| self.owner.is(owner) && pull.head == branch)
                 && (filter.order != PullOrder::LongRunning
                     || (issue.created_at < month_ago && issue.updated_at > month_ago))
         };
-        let mut pulls: Vec<_> = self.all_pulls().filter(wanted).collect();
+        let mut pulls: Vec<_> = self.pulls_in(filter.state).filter(wanted).collect();
         match filter.order {
             PullOrder::Created | PullOrder::LongRunning => {}
             PullOrder::Updated => pulls.sort_by_key(|found| found.issue.revision),

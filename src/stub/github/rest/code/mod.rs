@@ -14,10 +14,11 @@ use super::{
     Handler,
     call::Call,
     contract::{self, Parameters, Route},
+    paging::enveloped,
     pulls,
 };
 use crate::stub::{
-    exchange::{Body, Reply},
+    exchange::Reply,
     github::domain::{
         Caller, GitHub, Outcome, Refusal,
         code::{FileChange, PullRef},
@@ -147,13 +148,4 @@ pub(super) fn is_descending(call: &Call, by_default: bool) -> bool {
         Some("desc") => true,
         _ => by_default,
     }
-}
-
-/// Moves a page's items into `envelope`, under `key`.
-fn enveloped(mut page: Reply, mut envelope: Value, key: &str) -> Reply {
-    if let Body::Json(items) = &mut page.body {
-        envelope[key] = items.take();
-        *items = envelope;
-    }
-    page
 }

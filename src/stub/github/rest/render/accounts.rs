@@ -1,21 +1,10 @@
 //! Accounts, Apps and installations.
 
+use serde::{Serialize, Serializer, ser::SerializeMap};
 use serde_json::{Value, json};
 
-use super::{Site, links, merged, node_id};
+use super::{Shown, Site, links, merged, node_id};
 use crate::stub::github::domain::{Account, AccountKind, App, SEEDED_AT};
-
-const ACCOUNT_LINKS: [(&str, &str); 9] = [
-    ("followers", "followers"),
-    ("following", "following{/other_user}"),
-    ("gists", "gists{/gist_id}"),
-    ("starred", "starred{/owner}{/repo}"),
-    ("subscriptions", "subscriptions"),
-    ("organizations", "orgs"),
-    ("repos", "repos"),
-    ("events", "events{/privacy}"),
-    ("received_events", "received_events"),
-];
 
 const ORGANIZATION_LINKS: [(&str, &str); 6] = [
     ("repos", "repos"),
@@ -26,24 +15,41 @@ const ORGANIZATION_LINKS: [(&str, &str); 6] = [
     ("public_members", "public_members{/member}"),
 ];
 
-impl Site {
-    pub(crate) fn account(&self, account: &Account) -> Value {
-        let url = format!("{}/users/{}", self.api, account.login.replace("[bot]", "%5Bbot%5D"));
-        let page =
-            account.login.strip_suffix("[bot]").map_or_else(|| account.login.clone(), |slug| format!("apps/{slug}"));
-        let fields = json!({
+impl Serialize for Shown<'_, &Account> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (Self(Site { api, web, .. }, account), mut map) = (self, serializer.serialize_map(None)?);
+        let (url, page) = match account.login.strip_suffix("[bot]") {
+            Some(slug) => (format!("{api}/users/{slug}%5Bbot%5D"), format!("{web}/apps/{slug}")),
+            None => ([api, "/users/", &account.login].concat(), [web, "/", &account.login].concat()),
+        };
+        entries!(map, {
             "login": account.login,
             "id": account.id,
             "node_id": node_id(type_of(account), account.id),
-            "avatar_url": format!("{}/avatars/u/{}", self.web, account.id),
+            "avatar_url": format_args!("{web}/avatars/u/{}", account.id),
             "gravatar_id": "",
             "url": url,
-            "html_url": format!("{}/{page}", self.web),
+            "html_url": page,
             "type": type_of(account),
             "user_view_type": "public",
             "site_admin": false,
+            "followers_url": format_args!("{url}/followers"),
+            "following_url": format_args!("{url}/following{{/other_user}}"),
+            "gists_url": format_args!("{url}/gists{{/gist_id}}"),
+            "starred_url": format_args!("{url}/starred{{/owner}}{{/repo}}"),
+            "subscriptions_url": format_args!("{url}/subscriptions"),
+            "organizations_url": format_args!("{url}/orgs"),
+            "repos_url": format_args!("{url}/repos"),
+            "events_url": format_args!("{url}/events{{/privacy}}"),
+            "received_events_url": format_args!("{url}/received_events"),
         });
-        merged(fields, links(&url, &ACCOUNT_LINKS))
+        map.end()
+    }
+}
+
+impl Site {
+    pub(crate) fn account(&self, account: &Account) -> Value {
+        json!(Shown(self, account))
     }
 
     pub(crate) fn profile(&self, account: &Account) -> Value {

@@ -1,5 +1,10 @@
 //! Domain objects as the JSON that GitHub sends.
 
+/// Writes fields into a map that is being serialised, in the syntax of `json!`.
+macro_rules! entries {
+    ($map:expr, { $($key:literal: $value:expr),* $(,)? }) => { $($map.serialize_entry($key, &$value)?;)* };
+}
+
 mod accounts;
 mod code;
 mod events;
@@ -20,6 +25,9 @@ pub(crate) struct Site {
     web: String,
     web_host_name: String,
 }
+
+/// What is sent most often is written straight out, at a fraction of the cost of a tree of values.
+struct Shown<'a, T>(&'a Site, T);
 
 impl Site {
     pub(in crate::stub::github) fn new(request: &Request, prefix: &str) -> Self {

@@ -78,10 +78,6 @@ impl Site {
             fields["_links"][name] = json!({ "href": target });
             fields[format!("{name}_url")] = target.into();
         }
-        let mut conversation = self.conversation(repo, issue);
-        if let Some(shared) = conversation.as_object_mut() {
-            shared.shift_remove("comments");
-        }
-        merged(conversation, fields)
+        merged(self.conversation(repo, issue), fields)
     }
 }

@@ -46,11 +46,11 @@ const REPO_LINKS: [(&str, &str); 36] = [
 
 impl Site {
     pub(crate) fn repo_url(&self, repo: &Repo) -> String {
-        format!("{}/repos/{}", self.api, repo.full_name())
+        [&self.api, "/repos/", &repo.owner.login, "/", &repo.name].concat()
     }
 
     pub(crate) fn repo_page(&self, repo: &Repo) -> String {
-        format!("{}/{}", self.web, repo.full_name())
+        [&self.web, "/", &repo.owner.login, "/", &repo.name].concat()
     }
 
     pub(crate) fn repo(&self, repo: &Repo) -> Value {

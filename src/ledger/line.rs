@@ -1,0 +1,38 @@
+//! An entry as it is written.
+
+use std::borrow::Cow;
+
+use serde::Serialize;
+use serde_json::{Map, Value, value::RawValue};
+
+use super::LedgerEntry;
+
+/// A [`LedgerEntry`] that borrows from its request and reply, so that recording copies neither.
+#[derive(Serialize)]
+pub(crate) struct Line<'a> {
+    pub seq: u64,
+    pub service: &'a str,
+    pub host: &'a str,
+    pub method: &'a str,
+    pub path: &'a str,
+    pub query: Map<String, Value>,
+    pub authorization: Option<String>,
+    pub actor: &'a str,
+    pub body: Cow<'a, Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<&'a str>,
+    #[serde(skip_serializing_if = "Value::is_null")]
+    pub variables: &'a Value,
+    pub status: u16,
+    pub response: Cow<'a, RawValue>,
+    pub warnings: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<&'a str>,
+    pub elapsed_ms: u64,
+}
+
+impl Line<'_> {
+    pub(crate) fn to_entry(&self) -> serde_json::Result<LedgerEntry> {
+        serde_json::from_slice(&serde_json::to_vec(self)?)
+    }
+}
