@@ -49,6 +49,16 @@ async fn each_protocol_refuses_a_result_without_a_call_and_a_call_without_a_resu
             json!({ "input": [{ "type": "function_call", "call_id": "x", "arguments": "{}" }] }),
             "No tool output found",
         ),
+        (
+            "responses",
+            json!({ "input": [{ "type": "custom_tool_call_output", "call_id": "x", "output": "" }] }),
+            "No tool call found",
+        ),
+        (
+            "responses",
+            json!({ "input": [{ "type": "custom_tool_call", "call_id": "x", "input": "" }] }),
+            "No tool output found",
+        ),
         ("responses", json!({ "input": "hi", "previous_response_id": "resp_9" }), "not found"),
         ("messages", json!({ "messages": [tool_result] }), "unexpected `tool_use_id`"),
         ("messages", json!({ "messages": [user("hi"), tool_use, user("on")] }), "without `tool_result` blocks"),
@@ -108,4 +118,57 @@ async fn a_reply_must_be_one_that_the_request_allows() {
         ask(&fixture, "responses", body).await;
         assert!(fixture.verify().unwrap_err().to_string().contains(problem), "{entry}");
     }
+}
+
+#[tokio::test]
+async fn a_custom_tool_takes_text_and_a_function_takes_arguments() {
+    let tools = json!([{ "type": "custom", "name": "patch" }, { "type": "function", "name": "count" }]);
+    let cases = [("tool = 'patch', args.n = 1", "needs `input`"), ("tool = 'count', input = '1'", "needs `args`")];
+    for (entry, problem) in cases {
+        let fixture = start(&format!("model = [{{ {entry} }}]")).await;
+        ask(&fixture, "responses", json!({ "input": "hi", "tools": tools })).await;
+        assert!(fixture.verify().unwrap_err().to_string().contains(problem), "{entry}");
+    }
+}
+
+#[tokio::test]
+async fn input_needs_a_tool_and_excludes_args() {
+    let cases = [("text = 'a', input = 'b'", "needs a `tool`"), ("tool = 'f', input = 'b', args.n = 1", "not both")];
+    for (entry, problem) in cases {
+        let started = Fixture::builder().with_canned_script(&format!("model = [{{ {entry} }}]")).start().await;
+        assert!(started.err().unwrap().to_string().contains(problem), "{entry}");
+    }
+}
+
+#[tokio::test]
+async fn tools_in_a_namespace_and_in_the_input_can_be_called_in_later_turns_too() {
+    let fixture = start("model = [{ tool = 'files.patch', input = '+a' }, { tool = 'files.list' }]").await;
+    let members = json!([{ "type": "custom", "name": "patch" }, { "type": "function", "name": "list" }]);
+    let tools = json!([{ "type": "namespace", "name": "files", "description": "Files", "tools": members }]);
+    let input = json!([{ "type": "additional_tools", "role": "developer", "tools": tools }, user("hi")]);
+    let (_, first) = ask(&fixture, "responses", json!({ "input": input })).await;
+    let call = &first["output"][0];
+    assert_eq!(
+        ["type", "namespace", "name", "input"].map(|key| call[key].clone()),
+        ["custom_tool_call", "files", "patch", "+a"]
+    );
+    let result = json!({ "type": "custom_tool_call_output", "call_id": call["call_id"], "output": "Done" });
+    let (_, second) =
+        ask(&fixture, "responses", json!({ "input": [result], "previous_response_id": first["id"] })).await;
+    assert_eq!(
+        ["type", "namespace", "name"].map(|key| second["output"][0][key].clone()),
+        ["function_call", "files", "list"]
+    );
+    fixture.verify().unwrap();
+}
+
+#[tokio::test]
+async fn responses_over_a_websocket_are_said_to_be_unmodelled() {
+    let fixture = start("").await;
+    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let request = || client.get(format!("{}/responses", fixture.openai_base_url()));
+    let upgrade = request().header("connection", "Upgrade").header("upgrade", "websocket");
+    assert_eq!(upgrade.send().await.unwrap().status(), 501);
+    assert!(fixture.verify().unwrap_err().to_string().contains("over a WebSocket"));
+    assert_eq!(request().send().await.unwrap().status(), 405);
 }

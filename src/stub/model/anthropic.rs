@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     event,
-    turn::{ApiError, Completion, Prompt, Stored, deltas, items, text_of},
+    turn::{ApiError, Completion, Prompt, Stored, Takes, Tool, deltas, items, text_of},
 };
 use crate::stub::{credentials::Credentials, exchange::Request};
 
@@ -93,7 +93,7 @@ pub(super) fn parse(
         if !is_built_in && tool["input_schema"]["type"] != "object" {
             return invalid(&format!("{at}.input_schema.type"), "Input should be 'object'");
         }
-        prompt.tools.push((name.to_owned(), tool["input_schema"].clone()));
+        prompt.tools.push(Tool::new(name, Takes::Json(tool["input_schema"].clone())));
     }
     let messages = items(&body["messages"]);
     if messages.is_empty() {

@@ -157,6 +157,11 @@ impl Model {
             ("GET", _) if let Some(name) = path.strip_prefix("/models/") => {
                 return Ok(Reply::json(200, model_card(name, is_anthropic)));
             }
+            ("GET", "/responses")
+                if request.header("upgrade").is_some_and(|to| to.eq_ignore_ascii_case("websocket")) =>
+            {
+                return Err(ApiError::new(501, "forge-e2e does not model Responses over a WebSocket; use POST"));
+            }
             (_, "/chat/completions" | "/responses" | "/messages") => {
                 return Err(ApiError::new(405, "This endpoint takes POST."));
             }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::turn::ApiError;
+use super::turn::{ApiError, Takes, Tool};
 use crate::stub::{credentials::Credentials, exchange::Request};
 
 pub(super) fn authenticate(request: &Request, credentials: &Credentials) -> Result<(), ApiError> {
@@ -35,19 +35,24 @@ pub(super) fn required_text<'a>(value: &'a Value, param: &str) -> Result<&'a str
     }
 }
 
-/// Checks a function tool, found at `at` in the request, and gives its name and schema.
-pub(super) fn function_tool(function: &Value, at: &str) -> Result<(String, Value), ApiError> {
+/// Checks the name of the tool that is found at `at` in the request.
+pub(super) fn tool_name<'a>(tool: &'a Value, at: &str) -> Result<&'a str, ApiError> {
     let param = format!("{at}.name");
-    let name = required_text(&function["name"], &param)?;
+    let name = required_text(&tool["name"], &param)?;
     if !super::is_tool_name(name) {
         let rule = "string does not match pattern. Expected a string that matches the pattern '^[a-zA-Z0-9_-]+$'.";
         return Err(ApiError::invalid(&param, format!("Invalid '{param}': {rule}")));
     }
+    Ok(name)
+}
+
+pub(super) fn function_tool(function: &Value, at: &str) -> Result<Tool, ApiError> {
+    let name = tool_name(function, at)?;
     let schema = &function["parameters"];
     if schema.get("type").is_some_and(|kind| kind != "object") {
         let rule = format!("schema must be a JSON Schema of 'type: \"object\"', got 'type: {}'.", schema["type"]);
         let message = format!("Invalid schema for function '{name}': {rule}");
         return Err(ApiError::invalid(format!("{at}.parameters"), message));
     }
-    Ok((name.to_owned(), schema.clone()))
+    Ok(Tool::new(name, Takes::Json(schema.clone())))
 }

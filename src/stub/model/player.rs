@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{
     script::Entry,
-    turn::{Completion, Prompt, ToolCall, ToolChoice},
+    turn::{Completion, Prompt, Takes, ToolCall, ToolChoice},
 };
 
 /// What the model saw of a run, for the verdict.
@@ -119,7 +119,7 @@ fn broken_choice(prompt: &Prompt, calls: &[ToolCall]) -> Option<String> {
     match &prompt.tool_choice {
         ToolChoice::Never if !calls.is_empty() => Some("`tool_choice` forbids a call".to_owned()),
         ToolChoice::Some if calls.is_empty() => Some("`tool_choice` demands a call".to_owned()),
-        ToolChoice::Named(name) if calls.is_empty() || calls.iter().any(|call| call.tool != *name) => {
+        ToolChoice::Named(name) if calls.is_empty() || calls.iter().any(|call| call.name() != name) => {
             Some(format!("`tool_choice` demands a call of `{name}`"))
         }
         _ => (prompt.one_call_only && calls.len() > 1).then(|| "parallel calls are turned off".to_owned()),
@@ -128,13 +128,18 @@ fn broken_choice(prompt: &Prompt, calls: &[ToolCall]) -> Option<String> {
 
 /// A real model calls only what it was offered, with arguments that fit.
 fn check_call(tool: &str, args: &Value, prompt: &Prompt) -> Result<(), String> {
-    let Some((_, schema)) = prompt.tools.iter().find(|(name, _)| name == tool) else {
-        let names = prompt.tools.iter().map(|(name, _)| name.as_str());
+    let Some(offered) = prompt.tools.iter().find(|offered| offered.name == tool) else {
+        let names = prompt.tools.iter().map(|offered| offered.name.as_str());
         return Err(format!("which the agent did not offer; {}", crate::document::suggest(tool, names)));
     };
-    if schema.is_null() {
-        return Ok(());
-    }
+    let schema = match (&offered.takes, args.is_string()) {
+        (Takes::Text, false) => return Err("which is a custom tool, so it needs `input` in place of `args`".to_owned()),
+        (Takes::Json(_), true) => {
+            return Err("which is no custom tool, so it needs `args` in place of `input`".to_owned());
+        }
+        (Takes::Text, true) | (Takes::Json(Value::Null), false) => return Ok(()),
+        (Takes::Json(schema), false) => schema,
+    };
     let validator =
         jsonschema::validator_for(schema).map_err(|error| format!("whose offered schema is invalid: {error}"))?;
     validator.validate(args).map_err(|error| {

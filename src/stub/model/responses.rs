@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    openai::{function_tool, missing, required_text},
-    turn::{ApiError, Completion, Prompt, Stored, deltas, items, text_of},
+    openai::{function_tool, missing, required_text, tool_name},
+    turn::{ApiError, Completion, Prompt, Stored, Takes, Tool, deltas, items, text_of},
 };
 
 /// Chat completions' names, which are the usual slip when a client is ported.
@@ -21,15 +21,11 @@ pub(super) fn parse(body: &Value, stored: &Stored) -> Result<Prompt, ApiError> {
         model: required_text(&body["model"], "model")?.to_owned(),
         stream: body["stream"] == true,
         system: body["instructions"].as_str().map(str::to_owned).into_iter().collect(),
+        tools: read_tools(&body["tools"], "tools")?,
         ..Prompt::default()
     };
     if let Some(name) = CHAT_ONLY.into_iter().find(|name| body.get(name).is_some()) {
         return Err(ApiError::invalid(name, format!("Unknown parameter: '{name}'.")));
-    }
-    for (index, tool) in items(&body["tools"]).iter().enumerate() {
-        if required_text(&tool["type"], &format!("tools[{index}].type"))? == "function" {
-            prompt.tools.push(function_tool(tool, &format!("tools[{index}]"))?);
-        }
     }
     let previous = body["previous_response_id"].as_str();
     let mut unanswered = Vec::new();
@@ -38,7 +34,8 @@ pub(super) fn parse(body: &Value, stored: &Stored) -> Result<Prompt, ApiError> {
             code: Some("previous_response_not_found"),
             ..ApiError::invalid("previous_response_id", format!("Previous response with id '{id}' not found."))
         })?;
-        // Instructions and tools do not carry over.
+        // Instructions and the request's own tools do not carry over.
+        prompt.tools.extend(earlier.tools.iter().filter(|tool| tool.is_lasting).cloned());
         (prompt.texts, unanswered) = (earlier.texts.clone(), calls.clone());
     }
     match &body["input"] {
@@ -57,6 +54,25 @@ pub(super) fn parse(body: &Value, stored: &Stored) -> Result<Prompt, ApiError> {
     }
 }
 
+/// The tools that the client runs itself. The service's own, such as web search, are passed over.
+fn read_tools(list: &Value, at: &str) -> Result<Vec<Tool>, ApiError> {
+    let mut tools = Vec::new();
+    for (index, tool) in items(list).iter().enumerate() {
+        let at = format!("{at}[{index}]");
+        match required_text(&tool["type"], &format!("{at}.type"))? {
+            "function" => tools.push(function_tool(tool, &at)?),
+            "custom" => tools.push(Tool::new(tool_name(tool, &at)?, Takes::Text)),
+            "namespace" => {
+                let namespace = tool_name(tool, &at)?;
+                let members = read_tools(&tool["tools"], &format!("{at}.tools"))?.into_iter();
+                tools.extend(members.map(|member| Tool { name: format!("{namespace}.{}", member.name), ..member }));
+            }
+            _ => {}
+        }
+    }
+    Ok(tools)
+}
+
 fn read_item(item: &Value, at: &str, unanswered: &mut Vec<String>, prompt: &mut Prompt) -> Result<(), ApiError> {
     let text = |key: &str| required_text(&item[key], &format!("{at}.{key}"));
     match item["type"].as_str().unwrap_or("message") {
@@ -68,11 +84,15 @@ fn read_item(item: &Value, at: &str, unanswered: &mut Vec<String>, prompt: &mut 
                 return Err(ApiError::invalid(at, format!("Invalid value: '{other}'. Supported values are: {roles}.")));
             }
         },
-        "function_call" => {
-            text("arguments")?;
+        "additional_tools" => {
+            let tools = read_tools(&item["tools"], &format!("{at}.tools"))?;
+            prompt.tools.extend(tools.into_iter().map(|tool| Tool { is_lasting: true, ..tool }));
+        }
+        kind @ ("function_call" | "custom_tool_call") => {
+            text(if kind == "function_call" { "arguments" } else { "input" })?;
             unanswered.push(text("call_id")?.to_owned());
         }
-        "function_call_output" => {
+        "function_call_output" | "custom_tool_call_output" => {
             let id = text("call_id")?;
             let position = unanswered.iter().position(|call| call == id).ok_or_else(|| {
                 ApiError::invalid("input", format!("No tool call found for function call output with call_id {id}."))
@@ -99,8 +119,18 @@ pub(super) fn whole(body: &Value, prompt: &Prompt, completion: &Completion) -> V
                 "content": [text_part(text)] })
     });
     let calls = completion.calls.iter().enumerate().map(|(index, call)| {
-        json!({ "id": format!("fc_{seq}_{index}"), "type": "function_call", "status": "completed",
-                "call_id": call.id, "name": call.tool, "arguments": call.args.to_string() })
+        let mut item = match &call.args {
+            Value::String(input) => {
+                json!({ "id": format!("ctc_{seq}_{index}"), "type": "custom_tool_call", "input": input })
+            }
+            args => {
+                json!({ "id": format!("fc_{seq}_{index}"), "type": "function_call", "arguments": args.to_string() })
+            }
+        };
+        if let Some((namespace, _)) = call.tool.split_once('.') {
+            item["namespace"] = namespace.into();
+        }
+        with(&item, json!({ "status": "completed", "call_id": call.id, "name": call.name() }))
     });
     let (input, output) = (prompt.input_tokens(), completion.output_tokens());
     json!({
@@ -137,6 +167,12 @@ pub(super) fn stream(response: &Value) -> String {
             }
             let done = json!({ "name": item["name"], "arguments": arguments });
             events.push(("function_call_arguments.done", with(&of_item, done)));
+        } else if let Some(input) = item["input"].as_str() {
+            events.push(("output_item.added", added(json!({ "status": "in_progress", "input": "" }))));
+            for part in deltas(input) {
+                events.push(("custom_tool_call_input.delta", with(&of_item, json!({ "delta": part }))));
+            }
+            events.push(("custom_tool_call_input.done", with(&of_item, json!({ "input": input }))));
         } else {
             let text = text_of(&item["content"]);
             let of_part = with(&of_item, json!({ "content_index": 0 }));

@@ -20,6 +20,8 @@ pub(crate) struct Entry {
     pub tool: Option<String>,
     /// The call's arguments: a table, or a string of JSON.
     pub args: Option<Value>,
+    /// The call's text, in place of `args`, for a custom tool.
+    pub input: Option<String>,
     /// The call's id.
     pub id: Option<String>,
     /// Several calls in one reply.
@@ -39,6 +41,7 @@ pub(crate) struct Entry {
 pub(crate) struct Call {
     pub tool: String,
     pub args: Option<Value>,
+    pub input: Option<String>,
     pub id: Option<String>,
 }
 
@@ -90,7 +93,12 @@ pub(crate) fn check_all(entries: &[Entry], tree: &Node) -> Result<(), FileError>
 
 impl Entry {
     pub(crate) fn all_calls(&self) -> Vec<Call> {
-        let single = self.tool.clone().map(|tool| Call { tool, args: self.args.clone(), id: self.id.clone() });
+        let single = self.tool.clone().map(|tool| Call {
+            tool,
+            args: self.args.clone(),
+            input: self.input.clone(),
+            id: self.id.clone(),
+        });
         single.into_iter().chain(self.calls.iter().cloned()).collect()
     }
 
@@ -99,6 +107,12 @@ impl Entry {
         let speaks = self.text.is_some() || self.tool.is_some() || !self.calls.is_empty();
         let rules = [
             (self.tool.is_none() && self.args.is_some(), "args", "`args` needs a `tool`"),
+            (self.tool.is_none() && self.input.is_some(), "input", "`input` needs a `tool`"),
+            (
+                self.all_calls().iter().any(|call| call.args.is_some() && call.input.is_some()),
+                "input",
+                "a call has `args` or `input`, not both",
+            ),
             (self.tool.is_none() && self.id.is_some(), "id", "`id` needs a `tool`"),
             (self.repeat && self.when.is_none(), "repeat", "`repeat` needs a `when`"),
             (speaks && self.error.is_some(), "error", "an entry is a reply or an `error`, not both"),
@@ -116,7 +130,7 @@ impl Entry {
         if let Some((_, key, cause)) = rules.into_iter().find(|(broken, ..)| *broken) {
             return Err((key, cause.to_owned()));
         }
-        if self.all_calls().iter().any(|call| !call.arguments().is_object()) {
+        if self.all_calls().iter().any(|call| call.args.is_some() && !call.arguments().is_object()) {
             return Err(("args", "`args` is a table, or a string that holds a JSON object".to_owned()));
         }
         let when = self.when.as_ref().map(When::matcher).transpose();
@@ -125,9 +139,10 @@ impl Entry {
 }
 
 impl Call {
+    /// An object, or the text for a custom tool.
     pub(super) fn arguments(&self) -> Value {
         match &self.args {
-            None => json!({}),
+            None => self.input.as_deref().map_or(json!({}), Value::from),
             Some(Value::String(text)) => serde_json::from_str(text).unwrap_or_default(),
             Some(table) => table.clone(),
         }

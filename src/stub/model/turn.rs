@@ -13,12 +13,33 @@ pub(super) struct Prompt {
     pub system: Vec<String>,
     /// The text of each message and tool result, in order.
     pub texts: Vec<String>,
-    /// The offered tools and the JSON Schema of their arguments.
-    pub tools: Vec<(String, Value)>,
+    pub tools: Vec<Tool>,
     pub tool_choice: ToolChoice,
     pub one_call_only: bool,
     /// Tool call ids and what came back for them.
     pub results: Vec<(String, ToolOutput)>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tool {
+    /// `NAMESPACE.NAME` for one in a namespace.
+    pub name: String,
+    pub takes: Takes,
+    /// Whether it was offered within the conversation, and so outlasts the request.
+    pub is_lasting: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Takes {
+    /// Arguments, with their JSON Schema or null.
+    Json(Value),
+    Text,
+}
+
+impl Tool {
+    pub(super) fn new(name: &str, takes: Takes) -> Self {
+        Self { name: name.to_owned(), takes, is_lasting: false }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,7 +84,7 @@ impl Prompt {
             "system": self.system.join("\n"),
             "last": self.texts.last().map_or("", String::as_str),
             "text": ([&self.system[..], &self.texts].concat().join("\n")),
-            "tools": self.tools.iter().map(|(name, _)| name).collect::<Vec<_>>(),
+            "tools": self.tools.iter().map(|tool| &tool.name).collect::<Vec<_>>(),
         })
     }
 
@@ -108,8 +129,16 @@ impl Completion {
 pub(crate) struct ToolCall {
     pub id: String,
     pub tool: String,
+    /// An object, or the text for a custom tool.
     pub args: Value,
     pub output: Option<ToolOutput>,
+}
+
+impl ToolCall {
+    /// The tool's name without its namespace.
+    pub(super) fn name(&self) -> &str {
+        self.tool.split_once('.').map_or(&self.tool, |(_, name)| name)
+    }
 }
 
 /// An API error, which each protocol puts in its own envelope.

@@ -1,5 +1,6 @@
 """Runs against the script in leg.toml."""
 
+import openai
 import pytest
 
 GREETING = 'Grüße, 世界! 👩‍👩‍👧 "quoted" \\ \n\ndata: [DONE]\n'
@@ -21,6 +22,15 @@ def test_parallel_calls_are_answered(protocol, streamed):
     last = conversation.answer([(id, f"Sunny in {args['city']}") for id, _, args in first.calls])
     assert (last.text, last.calls) == ("Both are sunny.", [])
     assert (first.stop, last.stop) == protocol.stops
+
+
+def test_the_text_for_a_custom_tool_is_streamed():
+    tools = [{"type": "custom", "name": "patch"}]
+    with openai.OpenAI().responses.stream(model="gpt-5", input="Patch", tools=tools) as stream:
+        deltas = [event.delta for event in stream if event.type == "response.custom_tool_call_input.delta"]
+        (call,) = stream.get_final_response().output
+    assert call.input == "".join(deltas) == "-Zurich\n+Zürich\n"
+    assert len(deltas) > 1
 
 
 def test_the_real_host_name_answers(protocol, streamed):
