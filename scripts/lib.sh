@@ -64,6 +64,7 @@ need_clients() {
     command -v node >/dev/null || need_packages nodejs npm
     need_venv examples/python-agent/.venv examples/python-agent/requirements.txt
     need_venv tests/clients/.venv tests/clients/requirements.txt
+    need_node_modules examples/coding-agent
     need_node_modules examples/typescript-agent
     need_node_modules tests/clients
 }
