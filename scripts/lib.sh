@@ -65,6 +65,7 @@ need_clients() {
     need_venv examples/python-agent/.venv examples/python-agent/requirements.txt
     need_venv tests/clients/.venv tests/clients/requirements.txt
     need_node_modules examples/coding-agent
+    need_node_modules examples/probot-app
     need_node_modules examples/typescript-agent
     need_node_modules tests/clients
 }

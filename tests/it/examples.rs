@@ -35,8 +35,9 @@ fn forge_with(tool: &str, arguments: &[&str]) -> Ran {
 
 #[test]
 fn the_examples_are_green() {
-    installed("examples", &["coding-agent/node_modules", "python-agent/.venv", "typescript-agent/node_modules"]);
-    Project::new().forge(&["run", &format!("{ROOT}/examples")]).exits(0).says("3 green");
+    let packages =
+        ["coding-agent/node_modules", "probot-app/node_modules", "python-agent/.venv", "typescript-agent/node_modules"];
+    forge_with("node", &["run", &installed("examples", &packages)]).exits(0).says("4 green");
 }
 
 #[test]
@@ -55,6 +56,12 @@ fn no_mutant_of_the_typescript_example_survives() {
 fn no_mutant_of_the_coding_agent_example_survives_with_a_recent_gh() {
     let folder = installed("examples/coding-agent", &["node_modules"]);
     forge_with("gh", &["redden", &format!("{folder}/leg.toml")]).exits(0);
+}
+
+#[test]
+fn no_mutant_of_the_probot_example_survives() {
+    let folder = installed("examples/probot-app", &["node_modules"]);
+    forge_with("node", &["redden", &format!("{folder}/leg.toml")]).exits(0);
 }
 
 #[test]
