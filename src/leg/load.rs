@@ -12,6 +12,8 @@ use crate::{
     world::{Reach, World},
 };
 
+const MAX_INCLUDE_DEPTH: usize = 32;
+
 /// Where a leg comes from.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Origin {
@@ -124,6 +126,11 @@ impl Loader {
             let included = origin.sibling(include.as_str().unwrap_or_default());
             if self.open.contains(&included.identity()) {
                 return Err(include.error(format!("{included} includes itself through this line; remove it")));
+            }
+            if self.open.len() > MAX_INCLUDE_DEPTH {
+                return Err(
+                    include.error(format!("includes go over {MAX_INCLUDE_DEPTH} deep here; list them in one file"))
+                );
             }
             if !self.done.contains(&included.identity()) {
                 self.add(&included, &included.read().map_err(|error| include.error(error.to_string()))?)?;

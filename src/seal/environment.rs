@@ -75,6 +75,8 @@ pub(crate) fn inherited(passed: &[String]) -> Environment {
     }
     // With a fresh home, npm would look for its own update on every run, at a blocked host.
     environment.insert("npm_config_update_notifier".to_owned(), "false".to_owned());
+    // `gh` reports a sample of its runs, which would make a leg red now and then.
+    environment.insert("GH_TELEMETRY".to_owned(), "false".to_owned());
     let user = Identity::current().name();
     environment.extend(["USER", "LOGNAME"].map(|name| (name.to_owned(), user.clone())));
     environment

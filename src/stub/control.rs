@@ -1,6 +1,6 @@
 //! Lets a test in any language read the ledger, reset the world and load a model script or faults.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::{
@@ -30,7 +30,7 @@ impl Shared {
         let answered = match (request.method.as_str(), path) {
             ("GET", "/ledger") => self.ledger_since_reset().map(|entries| Reply::json(200, entries)),
             ("GET", "/deliveries") => self.deliveries_since_reset().map(|entries| Reply::json(200, entries)),
-            ("POST", _) if let Some(seq) = redelivered(path) => match self.courier.redeliver(seq) {
+            ("POST", _) if let Some(seq) = redelivered(path) => match self.redeliver_since_reset(seq) {
                 Ok(()) => Ok(Reply::empty(202)),
                 Err(error) => return refuse(404, &format!("{error:#}")),
             },
@@ -67,6 +67,12 @@ impl Shared {
     fn ledger_since_reset(&self) -> Result<Value> {
         let forge = self.forge.lock();
         read_lines::<Value>(forge.ledger.path())?.skip(forge.entries_before_reset).collect()
+    }
+
+    fn redeliver_since_reset(&self, seq: u64) -> Result<()> {
+        let discarded = self.forge.lock().deliveries_before_reset;
+        ensure!(!(1..=discarded as u64).contains(&seq), "delivery {seq} is from before the last reset");
+        self.courier.redeliver(seq)
     }
 
     fn deliveries_since_reset(&self) -> Result<Value> {

@@ -133,8 +133,13 @@ impl Receiver {
         let mut response = request.body(body).send().await?;
         let mut answer = Vec::new();
         // Read to the end, since some receivers do their work between the head and the last byte.
-        while let Some(chunk) = response.chunk().await? {
-            answer.extend(chunk.iter().take(KEPT_RESPONSE_BYTES - answer.len()));
+        loop {
+            match response.chunk().await {
+                Ok(Some(chunk)) => answer.extend(chunk.iter().take(KEPT_RESPONSE_BYTES - answer.len())),
+                Err(error) if error.is_timeout() => return Err(error.into()),
+                // Simple servers end a body by hanging up, without closing TLS first.
+                Ok(None) | Err(_) => break,
+            }
         }
         Ok((response.status().as_u16(), String::from_utf8_lossy(&answer).into_owned()))
     }
@@ -164,7 +169,9 @@ fn explain(error: &anyhow::Error) -> String {
         }
         Some(sending) if sending.is_connect() => {
             let origin = sending.url().map(|url| url.origin().ascii_serialization()).unwrap_or_default();
-            format!("cannot connect to {origin}: {}", error.root_cause())
+            let cause = error.root_cause().to_string();
+            let fix = if cause.contains("certificate") { "; `insecure_ssl = true` takes any" } else { "" };
+            format!("cannot connect to {origin}: {cause}{fix}")
         }
         _ => error.root_cause().to_string(),
     }

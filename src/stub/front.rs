@@ -4,28 +4,31 @@ use std::{io, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{HeaderName, HeaderValue, StatusCode, header::CONTENT_TYPE};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
-use hyper::{body::Incoming, server::conn::http1, service::service_fn};
-use hyper_util::rt::TokioIo;
-use serde_json::Value;
+use http_body_util::Full;
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpStream},
     task::JoinSet,
-    time::timeout,
+    time::{sleep, timeout},
 };
 use tokio_rustls::TlsAcceptor;
 
 use super::{
     Shared,
     exchange::{Body, CONNECTION_RESET, Reply, Request},
+    intake::{self, PATIENCE, Refusal},
 };
 
-const MAX_BODY_BYTES: usize = 32 << 20;
-/// Deeper JSON counts as malformed, which also keeps its ledger line readable.
-const MAX_JSON_DEPTH: usize = 100;
 const JSON: &str = "application/json; charset=utf-8";
-const PATIENCE: Duration = Duration::from_secs(30);
+const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+const MAX_HEAD_BYTES: usize = 64 << 10;
+/// For each port.
+const MAX_CONNECTIONS: usize = 2000;
+/// So many more are told of the limit. Further ones are closed without a word.
+const MAX_SURPLUS: usize = 500;
+const SURPLUS: Refusal = Refusal(503, "forge-e2e takes up to 2,000 connections at once");
 
 /// The accept loop. Without `tls` it is the model's plain port.
 pub(super) fn serve(
@@ -39,25 +42,27 @@ pub(super) fn serve(
         let mut connections = JoinSet::new();
         loop {
             let Ok((stream, _)) = listener.accept().await else {
-                // Out of descriptors: one comes free when a connection ends.
-                connections.join_next().await;
+                // Out of descriptors. One comes free when a connection ends, and no event tells of another port's.
+                tokio::select! { Some(_) = connections.join_next() => {}, () = sleep(ACCEPT_BACKOFF) => {} }
                 continue;
             };
             while connections.try_join_next().is_some() {}
-            let _ = stream.set_nodelay(true);
-            let (tls, shared) = (tls.clone(), shared.clone());
-            connections.spawn(async move { attend(stream, tls, &shared).await });
+            if connections.len() < MAX_CONNECTIONS + MAX_SURPLUS {
+                let _ = stream.set_nodelay(true);
+                let (tls, shared, is_surplus) = (tls.clone(), shared.clone(), connections.len() >= MAX_CONNECTIONS);
+                connections.spawn(async move { attend(stream, tls, is_surplus, &shared).await });
+            }
         }
     })
 }
 
-async fn attend(mut socket: TcpStream, tls: Option<TlsAcceptor>, shared: &Shared) {
+async fn attend(mut socket: TcpStream, tls: Option<TlsAcceptor>, is_surplus: bool, shared: &Shared) {
     let Some(tls) = tls else {
-        converse(socket, false, shared).await;
+        converse(socket, false, is_surplus, shared).await;
         return;
     };
     let is_cut = match timeout(PATIENCE, tls.accept(&mut socket)).await {
-        Ok(Ok(stream)) => converse(stream, true, shared).await,
+        Ok(Ok(stream)) => converse(stream, true, is_surplus, shared).await,
         Ok(Err(error)) if error.kind() == io::ErrorKind::InvalidData => {
             shared.failed_handshakes.lock().insert(error.to_string());
             false
@@ -72,15 +77,21 @@ async fn attend(mut socket: TcpStream, tls: Option<TlsAcceptor>, shared: &Shared
 }
 
 /// Gives whether a fault cut the connection.
-async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, shared: &Shared) -> bool {
+async fn converse(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    secure: bool,
+    is_surplus: bool,
+    shared: &Shared,
+) -> bool {
     let service = service_fn(|request| async move {
-        let (request, refusal) = read(request).await;
+        let (request, claim) = intake::read(request).await;
+        let refusal = claim.as_ref().err().copied().or(is_surplus.then_some(SURPLUS));
         if !secure {
             shared.prepare_control(&request).await;
         }
-        let reply = shared.answer(&request, secure, refusal);
+        let reply = shared.answer(&request, secure, refusal.map(|Refusal(status, cause)| (status, cause.to_owned())));
         if !reply.delay.is_zero() {
-            tokio::time::sleep(reply.delay).await;
+            sleep(reply.delay).await;
         }
         if reply.status == CONNECTION_RESET {
             Err(io::Error::from(io::ErrorKind::ConnectionReset))
@@ -88,46 +99,19 @@ async fn converse(stream: impl AsyncRead + AsyncWrite + Unpin, secure: bool, sha
             Ok(write(reply))
         }
     });
-    let served = http1::Builder::new().serve_connection(TokioIo::new(stream), service).await;
+    let mut http = http1::Builder::new();
+    http.timer(TokioTimer::new()).header_read_timeout(PATIENCE).max_buf_size(MAX_HEAD_BYTES).keep_alive(!is_surplus);
+    let served = http.serve_connection(TokioIo::new(stream), service).await;
     // hyper has answered this itself, and it still belongs in the ledger.
     if let Some(error) = served.as_ref().err().filter(|error| error.is_parse()) {
         let unknown = Request { method: "?".to_owned(), path: "?".to_owned(), ..Request::default() };
-        let cause = format!("This is not valid HTTP/1.1: {error}. Is the URL percent-encoded?");
-        shared.answer(&unknown, secure, Some((400, cause)));
+        let refusal = match error.is_parse_too_large() {
+            true => (431, "forge-e2e takes up to 100 headers, of 64 KiB with the URL".to_owned()),
+            false => (400, format!("This is not valid HTTP/1.1: {error}. Is the URL percent-encoded?")),
+        };
+        shared.answer(&unknown, secure, Some(refusal));
     }
     served.is_err_and(|error| error.is_user())
-}
-
-/// The request, with a status and a cause if its body could not be taken.
-async fn read(request: http::Request<Incoming>) -> (Request, Option<(u16, String)>) {
-    let (head, body) = request.into_parts();
-    let body = match timeout(PATIENCE, Limited::new(body, MAX_BODY_BYTES).collect()).await {
-        Ok(Ok(collected)) => Ok(collected.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err((413, "forge-e2e takes bodies of up to 32 MiB")),
-        Ok(Err(_)) => Err((400, "The body ended before its stated length")),
-        Err(_) => Err((408, "The body did not arrive within 30 seconds")),
-    };
-    let (refusal, body) =
-        (body.as_ref().err().map(|(status, cause)| (*status, cause.to_string())), body.unwrap_or_default());
-    let host = head.headers.get("host").and_then(|host| host.to_str().ok()).unwrap_or_default();
-    let request = Request {
-        method: head.method.to_string(),
-        host: host.to_lowercase(),
-        path: head.uri.path().to_owned(),
-        query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
-        json: serde_json::from_slice(&body).ok().filter(|json| depth(json) <= MAX_JSON_DEPTH),
-        headers: head.headers,
-        body,
-    };
-    (request, refusal)
-}
-
-fn depth(value: &Value) -> usize {
-    match value {
-        Value::Array(items) => 1 + items.iter().map(depth).max().unwrap_or(0),
-        Value::Object(map) => 1 + map.values().map(depth).max().unwrap_or(0),
-        _ => 0,
-    }
 }
 
 fn write(reply: Reply) -> http::Response<Full<Bytes>> {

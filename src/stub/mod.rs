@@ -10,6 +10,7 @@ pub(crate) mod faults;
 mod front;
 pub(crate) mod github;
 mod graphql;
+mod intake;
 mod linear;
 pub(crate) mod model;
 mod routing;
@@ -78,8 +79,8 @@ pub(crate) struct Shared {
     scratch: PathBuf,
     started: Instant,
     fatal: watch::Sender<Option<String>>,
-    /// Rung for each line of the ledger.
-    recorded: Notify,
+    /// Rung for each request to a forge or the model.
+    pub heard: Notify,
 }
 
 pub(crate) struct Forge {
@@ -128,7 +129,7 @@ impl Stubs {
             world: config.world,
             scratch: config.scratch.to_owned(),
             started,
-            recorded: Notify::new(),
+            heard: Notify::new(),
             fatal: watch::Sender::new(None),
         });
 
@@ -170,7 +171,7 @@ impl Shared {
         let mut entries = crate::ledger::read_lines(self.forge.lock().ledger.path())?;
         let mut unread = 1;
         loop {
-            let rung = self.recorded.notified();
+            let rung = self.heard.notified();
             let unwritten = self.forge.lock().ledger.next_seq();
             for _ in std::mem::replace(&mut unread, unwritten)..unwritten {
                 let entry = entries.next().context("the ledger has lost a line")??;

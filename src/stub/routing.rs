@@ -50,6 +50,7 @@ impl Shared {
         if let Some(cause) = model.take_fatal() {
             self.raise(cause);
         }
+        self.heard.notify_waiters();
         reply
     }
 
@@ -74,7 +75,7 @@ impl Shared {
             self.raise(message.clone());
             return Reply::json(500, json!({ "message": message }));
         }
-        self.recorded.notify_waiters();
+        self.heard.notify_waiters();
         self.send_webhooks(&mut forge.github);
         if let Some(entry) =
             (line.status == 501).then(|| line.to_entry().ok()).flatten().filter(LedgerEntry::is_unmodelled)

@@ -58,6 +58,8 @@ pub(crate) struct Route {
     pub method: String,
     /// As for a fault.
     pub path: String,
+    /// The name of a GraphQL operation, which a route on `/graphql` needs. `*` is any.
+    pub operation: Option<String>,
     /// 200 if left out.
     pub status: Option<u16>,
     pub body: Option<Value>,
@@ -110,9 +112,11 @@ impl Fault {
 }
 
 impl Route {
-    pub(crate) fn hits(&self, method: &str, path: &str) -> bool {
+    pub(crate) fn hits(&self, method: &str, path: &str, operation: Option<&str>) -> bool {
         let answers = |method: &str| self.method.eq_ignore_ascii_case(method);
-        (answers(method) || method == "HEAD" && answers("GET")) && path_matches(&self.path, path)
+        (answers(method) || method == "HEAD" && answers("GET"))
+            && path_matches(&self.path, path)
+            && self.operation.as_deref().is_none_or(|own| own == "*" || Some(own) == operation)
     }
 
     pub(crate) fn answer_body(&self) -> Option<Value> {
@@ -123,6 +127,11 @@ impl Route {
         let mut rules = vec![
             (self.body.is_some() && self.json.is_some(), "json", "a route has `body` or `json`, not both"),
             (self.json.is_some() && self.answer_body().is_none(), "json", "this is not JSON"),
+            (
+                self.path.ends_with("/graphql") && self.operation.is_none(),
+                "path",
+                "this would answer every GraphQL request; name one `operation`, or say `operation = \"*\"`",
+            ),
         ];
         rules.extend(answer_rules(Some(&self.method), Some(&self.path), self.status, &self.headers));
         rules

@@ -22,7 +22,8 @@ pub(crate) struct Webhook {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "snake_case", try_from = "String")]
+#[schemars(!try_from)]
 pub(crate) enum Event {
     CheckRun,
     Issues,
@@ -30,6 +31,17 @@ pub(crate) enum Event {
     PullRequest,
     PullRequestReview,
     Push,
+}
+
+/// GitHub has many more, so a name that is not here need not be a slip.
+impl TryFrom<String> for Event {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        Self::ALL.into_iter().find(|event| event.name() == name).ok_or_else(|| {
+            format!("forge-e2e does not send `{name}`; it sends `{}`", Self::ALL.map(Self::name).join("`, `"))
+        })
+    }
 }
 
 impl Event {

@@ -4,7 +4,7 @@ use forge_e2e::ForgeStub;
 use serde_json::json;
 
 use crate::{
-    github::client::Client,
+    github::client::{Client, send},
     support::{FILE_AN_ISSUE, Project},
 };
 
@@ -95,6 +95,23 @@ async fn a_canned_route_answers_only_what_github_would_take() {
     client.post("/repos/acme/other/dispatches", json!({ "event_type": "x" })).await.assert(404, "Not Found");
     client.get("/repos/acme/app/invented").await.assert(404, "Not Found");
     Client::new(&stub, "garbage").get("/repos/acme/app/pages").await.assert(401, "Bad credentials");
+}
+
+#[tokio::test]
+async fn graphql_has_its_own_rate_limit_error_and_canned_operations() {
+    let world = "fault = [{ rate_limit = 'primary' }]
+        route = [{ method = 'POST', path = '/api/graphql', operation = 'Bio', body.data.viewer.bio = 'Canned' }]";
+    let (stub, _) = start(world).await;
+    for (query, text) in [
+        ("{viewer{login}}", "RATE_LIMITED"),
+        ("query Bio{viewer{bio}}", "Canned"),
+        ("query Bio{viewer{boi}}", "Field 'boi' doesn't exist"),
+        ("query Login{viewer{login}}", "octo"),
+    ] {
+        send(Client::user(&stub, "octo").graphql(query)).await.assert(200, text);
+    }
+    let error = ForgeStub::with_world("route = [{ method = 'POST', path = '/graphql' }]").await.unwrap_err();
+    assert!(error.to_string().contains("name one `operation`"), "{error}");
 }
 
 #[tokio::test]

@@ -2,7 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Project, ROOT, Ran};
+use crate::{
+    github::client::{Client, send},
+    support::{Project, ROOT, Ran},
+};
 
 /// `has TEXT COMMAND...` fails unless the command succeeds and prints the text.
 const PRELUDE: &str = r#"
@@ -28,6 +31,10 @@ gh issue close 1 --reason 'not planned'
 has not_planned gh api repos/acme/app/issues/1 --jq .state_reason
 gh issue reopen 1
 has OPEN gh issue view 1
+gh issue lock 1 --reason too_heated
+has 'too heated' gh api repos/acme/app/issues/1 --jq .active_lock_reason
+gh issue unlock 1
+has false gh api repos/acme/app/issues/1 --jq .locked
 
 has /pull/2 gh pr create --title Feature --body 'Fixes #1' --head feature --draft
 has DRAFT gh pr list
@@ -43,6 +50,7 @@ gh pr review 2 --comment --body Fine
 has Fine gh pr view 2 --comments
 gh api repos/acme/app/statuses/"$(gh pr view 2 --json headRefOid --jq .headRefOid)" -f state=success -f context=ci
 has pass gh pr checks 2
+has 'Checks passing' gh pr status
 gh pr close 2
 has CLOSED gh pr view 2 --json state
 gh pr reopen 2
@@ -99,12 +107,8 @@ fn either_gh_takes_a_change_from_clone_to_merge() {
 async fn permissions_the_quota_and_comment_edits_hold_in_graphql() {
     let world = "app.primary.permissions.issues = 'read'\nrepo.'acme/app'.issue = [{ title = 't', comments = ['old'] }]\nrate_limit.limit = 4";
     let stub = forge_e2e::ForgeStub::with_world(world).await.unwrap();
-    let ask = async |token: &str, query: &str| -> Value {
-        let request = crate::github::client::http(&stub).post(format!("https://{}/api/graphql", stub.host()));
-        let request = request.header("user-agent", "tests").bearer_auth(token).json(&json!({ "query": query }));
-        request.send().await.unwrap().json().await.unwrap()
-    };
-    let (app, octo) = (stub.mint_token(1).unwrap(), stub.user_token("octo").unwrap());
+    let ask = async |client: &Client, query: &str| send(client.graphql(query)).await.body;
+    let (app, octo) = (Client::installation(&stub), Client::user(&stub, "octo"));
     let read = r#"{repository(owner:"acme",name:"app"){issue(number:1){comments(first:1){nodes{id body}}}}}"#;
     let comments = |mut body: Value| body["data"]["repository"]["issue"]["comments"]["nodes"].take();
     let id = comments(ask(&app, read).await)[0]["id"].take();
@@ -119,7 +123,7 @@ async fn permissions_the_quota_and_comment_edits_hold_in_graphql() {
 
 #[test]
 fn errors_have_the_shapes_of_githubs() {
-    let [absent, unbounded, excessive, unknown, unmodelled, bad_id] = answers([
+    let [absent, unbounded, excessive, unknown, unmodelled, bad_id, greedy] = answers([
         // https://github.com/octokit/graphql.js/pull/314
         r#"{repository(owner:"acme",name:"app"){pullRequest(number:999){id}}}"#,
         "{viewer{repositories{nodes{id}}}}",
@@ -127,7 +131,11 @@ fn errors_have_the_shapes_of_githubs() {
         "{viewer{nope}}",
         "{viewer{login bio}}",
         r#"{node(id:"nope"){id}}"#,
+        // https://github.com/rkclark/pullp/issues/108
+        "{viewer{repositories(first:100){nodes{issues(first:100){nodes{labels(first:50){nodes{id}}}}}}}}",
     ]);
+    assert_eq!(greedy["errors"][0]["type"], "MAX_NODE_LIMIT_EXCEEDED");
+    assert!(greedy["errors"][0]["message"].as_str().unwrap().contains("up to 510,100 possible nodes"));
     assert_eq!(absent["data"], json!({ "repository": { "pullRequest": null } }));
     assert_eq!(absent["errors"][0]["path"], json!(["repository", "pullRequest"]));
     assert_eq!(absent["errors"][0]["message"], "Could not resolve to a PullRequest with the number of 999.");
@@ -158,12 +166,13 @@ fn a_review_thread_is_answered_and_resolved() {
         threads() {
           gh api graphql --jq ".data.repository.pullRequest.reviewThreads.nodes[] | $1" -f query='
             { repository(owner: "acme", name: "app") { pullRequest(number: 1) { reviewThreads(first: 9) {
-              nodes { id line diffSide isResolved comments { totalCount } } } } } }'
+              nodes { id line diffSide isResolved viewerCanResolve
+                comments(first: 1) { totalCount nodes { state originalCommit { oid } } } } } } } }'
         }
-        threads .isResolved
+        threads "[.isResolved, .viewerCanResolve, (.comments.nodes[0] | .state, .originalCommit.oid == \"$sha\")]"
         gh api graphql --silent -f id="$(threads .id)" -f query='mutation($id: ID!) {
           addPullRequestReviewThreadReply(input: { pullRequestReviewThreadId: $id, body: "So" }) { comment { id } }
           resolveReviewThread(input: { threadId: $id }) { thread { id } } }'
         threads '[.line, .diffSide, .isResolved, .comments.totalCount]'"#;
-    assert_eq!(shell(script).exits(0).stdout, "false\n[2,\"RIGHT\",true,2]\n");
+    assert_eq!(shell(script).exits(0).stdout, "[false,true,\"SUBMITTED\",true]\n[2,\"RIGHT\",true,2]\n");
 }

@@ -10,6 +10,7 @@ mod git;
 mod github;
 mod images;
 mod legs;
+mod limits;
 mod linear;
 mod model;
 mod redden;

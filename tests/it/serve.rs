@@ -1,34 +1,16 @@
 //! `serve` and the control API.
 
-use std::{
-    io::{BufRead, BufReader},
-    process::{Child, Stdio},
-};
-
 use nix::{
     sys::signal::{Signal, kill},
     unistd::Pid,
 };
 
-use crate::support::{BINARY, Project, Ran};
-
-struct Server(Child);
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-    }
-}
+use crate::support::{Project, Ran};
 
 #[test]
 fn a_test_can_read_the_ledger_reset_the_world_and_load_a_script() {
     let project = Project::new();
-    project.write("world.toml", "repo.'acme/app'.first_number = 7");
-    let mut forge = project.command(BINARY);
-    let mut server =
-        Server(forge.args(["serve", "--world", "world.toml", "--out", "out"]).stderr(Stdio::piped()).spawn().unwrap());
-    let mut stderr = BufReader::new(server.0.stderr.take().unwrap()).lines();
-    assert!(stderr.next().unwrap().unwrap().contains("serving https://127.0.0.1:"));
+    let mut server = project.serve("repo.'acme/app'.first_number = 7", "");
 
     let script = r#"set -a; . out/env
         curl() { command curl --noproxy '*' -s "$@"; }
@@ -54,15 +36,11 @@ fn a_test_can_read_the_ledger_reset_the_world_and_load_a_script() {
     ];
     assert_eq!(printed.lines().collect::<Vec<_>>(), expected);
 
-    let key = project
-        .read("out/env")
-        .lines()
-        .find_map(|line| line.strip_prefix("FORGE_E2E_APP_KEY_FILE=").map(str::to_owned))
-        .unwrap();
+    let key = server.variable("FORGE_E2E_APP_KEY_FILE").to_owned();
     assert!(std::fs::exists(&key).unwrap());
-    kill(Pid::from_raw(server.0.id() as i32), Signal::SIGTERM).unwrap();
-    assert!(stderr.next().unwrap().unwrap().contains("3 requests"));
-    assert!(server.0.wait().unwrap().success());
+    kill(Pid::from_raw(server.child.id() as i32), Signal::SIGTERM).unwrap();
+    assert!(server.stderr.next().unwrap().unwrap().contains("3 requests"));
+    assert!(server.child.wait().unwrap().success());
     assert!(!project.path("out/env").exists() && !std::fs::exists(&key).unwrap());
 }
 

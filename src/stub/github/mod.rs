@@ -23,6 +23,7 @@ use super::{
     credentials::Credentials,
     exchange::{Notes, Reply, Request},
     faults::Target,
+    graphql::operation_name,
 };
 use crate::{
     ledger::Delivery,
@@ -118,7 +119,11 @@ impl Target for GitHub {
     }
 
     fn rate_limited(&self, limit: Limit, wait: Duration, request: &Request, notes: &Notes) -> Reply {
-        self.quota.imposed(limit, wait, notes.actor.as_deref(), request.path.trim_start_matches(ENTERPRISE_PREFIX))
+        let impose = |path| self.quota.imposed(limit, wait, notes.actor.as_deref(), path);
+        match (front_of(request), limit) {
+            (Front::GraphQl { .. }, Limit::Primary) => graphql::rate_limited(impose(graphql::PATH)),
+            _ => impose(request.path.trim_start_matches(ENTERPRISE_PREFIX)),
+        }
     }
 
     /// As the token's holder would.
@@ -146,7 +151,9 @@ impl Target for GitHub {
 impl GitHub {
     fn answer_at_front(&mut self, request: &Request, actor: Outcome<Actor>, notes: &mut Notes) -> Reply {
         let now = now();
-        let canned = self.routes.iter().find(|route| route.hits(&request.method, &request.path)).map(canned_reply);
+        let hits =
+            |route: &&Route| route.hits(&request.method, &request.path, request.graphql().and_then(operation_name));
+        let canned = self.routes.iter().find(hits).map(canned_reply);
         match front_of(request) {
             Front::Rest { prefix, path } => {
                 let name = notes.actor.as_deref();
@@ -171,7 +178,7 @@ impl GitHub {
                 }
                 let reply = actor.map_or_else(Reply::from, |actor| {
                     let caller = Caller { actor, now, warnings: &mut notes.warnings };
-                    canned.unwrap_or_else(|| graphql::answer(&mut self.state, request, rest_prefix, caller))
+                    graphql::answer(&mut self.state, request, rest_prefix, caller, canned)
                 });
                 self.quota.charge(name, graphql::PATH, now, reply)
             }

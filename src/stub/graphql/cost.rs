@@ -7,9 +7,6 @@ use apollo_compiler::{
 
 use super::Prepared;
 
-/// Fragments that each use the next one twice would otherwise take for ever to count.
-const MAX_FIELDS: u32 = 200_000;
-
 /// An item of a list costs 1.
 #[derive(Clone, Copy)]
 pub(in crate::stub) struct Prices {
@@ -21,17 +18,13 @@ pub(in crate::stub) struct Prices {
 impl Prepared<'_> {
     /// What is under a connection counts once for each item of its page.
     pub(in crate::stub) fn cost(&self, prices: Prices) -> f64 {
-        self.cost_of(&self.operation.selection_set, prices, &mut 0)
+        self.cost_of(&self.operation.selection_set, prices)
     }
 
-    fn cost_of(&self, set: &SelectionSet, prices: Prices, visited: &mut u32) -> f64 {
+    fn cost_of(&self, set: &SelectionSet, prices: Prices) -> f64 {
         let mut total = 0.0;
         for selection in &set.selections {
-            *visited += 1;
-            if *visited > MAX_FIELDS {
-                return f64::from(MAX_FIELDS);
-            }
-            let mut under = |set: &SelectionSet| self.cost_of(set, prices, visited);
+            let under = |set: &SelectionSet| self.cost_of(set, prices);
             total += match selection {
                 Selection::Field(field) if field.selection_set.is_empty() => prices.scalar,
                 Selection::Field(field) if field.ty().inner_named_type().ends_with("Connection") => {
@@ -46,6 +39,26 @@ impl Prepared<'_> {
             };
         }
         total
+    }
+
+    /// How many items its connections could give in all, as GitHub counts them.
+    pub(in crate::stub) fn nodes(&self) -> f64 {
+        self.nodes_of(&self.operation.selection_set)
+    }
+
+    fn nodes_of(&self, set: &SelectionSet) -> f64 {
+        let under = |field: &Field| self.nodes_of(&field.selection_set);
+        let is_paged = |field: &Field| field.ty().inner_named_type().ends_with("Connection");
+        // A page that is too large has an error of its own.
+        let page = |field: &Field| self.page_size(field).filter(|size| is_paged(field) && (0.0..=100.0).contains(size));
+        let count = |selection: &Selection| match selection {
+            Selection::Field(field) => page(field).map_or_else(|| under(field), |size| size * (1.0 + under(field))),
+            Selection::InlineFragment(fragment) => self.nodes_of(&fragment.selection_set),
+            Selection::FragmentSpread(spread) => {
+                spread.fragment_def(&self.document).map_or(0.0, |fragment| self.nodes_of(&fragment.selection_set))
+            }
+        };
+        set.selections.iter().map(count).sum()
     }
 
     fn page_size(&self, field: &Field) -> Option<f64> {

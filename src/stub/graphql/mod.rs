@@ -2,13 +2,12 @@
 
 mod cost;
 mod execute;
+mod size;
 mod variables;
 
 use std::sync::LazyLock;
 
-use apollo_compiler::{
-    ExecutableDocument, Node, Schema, ast, executable::Operation, response::JsonMap, validation::Valid,
-};
+use apollo_compiler::{ExecutableDocument, Node, Schema, executable::Operation, response::JsonMap, validation::Valid};
 pub(super) use cost::Prices;
 pub(super) use execute::{Executed, Field, Resolved, Resolver};
 use regex::Regex;
@@ -63,7 +62,7 @@ impl Api {
         let query = body["query"].as_str().filter(|query| !query.is_empty());
         let query = query
             .ok_or_else(|| Rejection::one(Stage::Request, "GraphQL operations must contain a non-empty `query`."))?;
-        let syntax = ast::Document::parse(query, "query").map_err(|invalid| {
+        let syntax = size::parse(query)?.map_err(|invalid| {
             let errors = invalid.errors.iter().take(1).map(|error| error.to_json());
             let errors = errors.map(|error| {
                 json!({ "message": error.message.replacen("syntax error", "Syntax Error", 1), "locations": error.locations })
@@ -97,6 +96,7 @@ impl Api {
                 });
             Rejection::one(Stage::Operation, message)
         })?;
+        size::check(&document, &operation.selection_set)?;
         let variables = variables::coerce(&self.schema, &operation, &body["variables"])?;
         Ok(Prepared { schema: &self.schema, document, operation, variables })
     }

@@ -5,7 +5,9 @@ use reqwest::{Certificate, RequestBuilder, header::HeaderMap};
 use serde_json::Value;
 
 use super::published;
+use crate::support::Server;
 
+#[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
     url: String,
@@ -21,10 +23,14 @@ pub struct Answer {
 
 /// An HTTP client that trusts only the stub and sends no headers of its own.
 pub fn http(stub: &ForgeStub) -> reqwest::Client {
+    trusting(stub.ca_path())
+}
+
+fn trusting(ca: impl AsRef<std::path::Path>) -> reqwest::Client {
     // Another test may have installed it already.
     #[allow(deprecated, reason = "loopback traffic needs no post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let ca = Certificate::from_pem(&std::fs::read(stub.ca_path()).unwrap()).unwrap();
+    let ca = Certificate::from_pem(&std::fs::read(ca).unwrap()).unwrap();
     reqwest::Client::builder().tls_certs_only([ca]).no_proxy().build().unwrap()
 }
 
@@ -36,8 +42,8 @@ pub async fn send(request: RequestBuilder) -> Answer {
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     let text = response.text().await.unwrap();
     let answer = Answer { status, headers, body: serde_json::from_str(&text).unwrap_or(text.into()) };
-    let is_for_the_model = path.starts_with("/v1/");
-    if !is_for_the_model && let Err(fault) = published::check(&method, &path, &answer) {
+    let is_rest = !path.starts_with("/v1/") && !path.ends_with("/graphql");
+    if is_rest && let Err(fault) = published::check(&method, &path, &answer) {
         panic!("the {status} of {method} {path} departs from GitHub's description:\n{fault}");
     }
     answer
@@ -46,6 +52,11 @@ pub async fn send(request: RequestBuilder) -> Answer {
 impl Client {
     pub fn new(stub: &ForgeStub, token: impl Into<String>) -> Self {
         Self { http: http(stub), url: stub.url(), token: token.into() }
+    }
+
+    pub fn of(server: &Server) -> Self {
+        let [ca, url, token] = ["FORGE_E2E_CA", "FORGE_E2E_GITHUB_URL", "GH_TOKEN"].map(|name| server.variable(name));
+        Self { http: trusting(ca), url: url.to_owned(), token: token.to_owned() }
     }
 
     pub fn user(stub: &ForgeStub, login: &str) -> Self {
@@ -59,6 +70,11 @@ impl Client {
     pub fn request(&self, method: &str, path: &str) -> RequestBuilder {
         let request = self.http.request(method.parse().unwrap(), format!("{}{path}", self.url));
         request.header("user-agent", "tests").bearer_auth(&self.token)
+    }
+
+    pub fn graphql(&self, query: &str) -> RequestBuilder {
+        let request = self.http.post(self.url.replace("/v3", "/graphql"));
+        request.header("user-agent", "tests").bearer_auth(&self.token).json(&serde_json::json!({ "query": query }))
     }
 
     pub async fn get(&self, path: &str) -> Answer {

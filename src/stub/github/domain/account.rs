@@ -1,8 +1,8 @@
 //! Users, organisations and bots.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
-use super::{Actor, GitHub, Outcome, Refusal};
+use super::{Actor, App, GitHub, Outcome, Refusal};
 use crate::world::Role;
 
 #[derive(Debug)]
@@ -10,6 +10,8 @@ pub(crate) struct Account {
     pub id: u64,
     pub login: String,
     pub kind: AccountKind,
+    /// The App of a bot, which holds the account in turn.
+    pub(super) app: OnceLock<Weak<App>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,6 +24,10 @@ pub(crate) enum AccountKind {
 impl Account {
     pub(crate) fn is(&self, login: &str) -> bool {
         self.login.eq_ignore_ascii_case(login)
+    }
+
+    pub(crate) fn app(&self) -> Option<Arc<App>> {
+        self.app.get()?.upgrade()
     }
 
     pub(crate) fn role(&self) -> Role {
@@ -39,7 +45,7 @@ impl GitHub {
 
     /// The account with this login, which is created as `kind` if there is none.
     pub(super) fn ensure_account(&mut self, login: &str, kind: AccountKind) -> Arc<Account> {
-        let create = || Arc::new(Account { id: self.ids.next(), login: login.to_owned(), kind });
+        let create = || Arc::new(Account { id: self.ids.next(), login: login.to_owned(), kind, app: OnceLock::new() });
         self.accounts.entry(login.to_ascii_lowercase()).or_insert_with(create).clone()
     }
 }

@@ -130,7 +130,9 @@ impl GitHub {
             permissions: with_metadata(declared.permissions.clone()),
             events: declared.subscriptions(),
         };
-        self.apps.push(Arc::new(app));
+        let app = Arc::new(app);
+        app.bot.app.get_or_init(|| Arc::downgrade(&app));
+        self.apps.push(app);
         Ok(())
     }
 }

@@ -1,8 +1,8 @@
 //! References, commits, and what CI says about a commit.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::{Answer, Found, Graph, Node, Source, ids::identified, issues::shouted, node::NULL};
+use super::{Answer, Field, Found, Graph, Node, Source, ids::identified, issues::shouted, node::NULL, paging};
 use crate::stub::github::{
     domain::{
         Refusal, Repo, RepoKey,
@@ -10,6 +10,10 @@ use crate::stub::github::{
     },
     rest::render::git_node_id,
 };
+
+const RUN_STATES: &str = "ACTION_REQUIRED CANCELLED COMPLETED FAILURE IN_PROGRESS NEUTRAL PENDING QUEUED SKIPPED STALE \
+    STARTUP_FAILURE SUCCESS TIMED_OUT WAITING";
+const STATUS_STATES: &str = "ERROR EXPECTED FAILURE PENDING SUCCESS";
 
 impl Graph<'_, '_> {
     /// A name that is not in full is a branch's, or else a tag's.
@@ -60,8 +64,8 @@ impl Graph<'_, '_> {
             .with("committer", person(&commit.committer, "committer"))
     }
 
-    /// Null if nothing was reported. Statuses that the actor may not read are left out.
-    pub(super) fn rollup(&self, repo: RepoKey, sha: Sha) -> Found<Answer> {
+    /// Statuses that the actor may not read are left out.
+    fn reported(&self, repo: RepoKey, sha: Sha) -> Found<(Vec<&CheckRun>, Vec<&Status>)> {
         let (repo, sha) = (&self.github[repo], sha.to_string());
         let latest = CheckFilter { name: None, status: None, app: None, superseded: false };
         let runs = repo.check_runs(self.actor(), &sha, &latest)?;
@@ -69,12 +73,41 @@ impl Graph<'_, '_> {
             Err(Refusal::NotGranted { .. }) => Vec::new(),
             found => found?.2,
         };
+        Ok((runs, statuses))
+    }
+
+    /// Null if nothing was reported.
+    pub(super) fn rollup(&self, repo: RepoKey, sha: Sha) -> Found<Answer> {
+        let (runs, statuses) = self.reported(repo, sha)?;
         let states: Vec<_> = runs.iter().map(|run| state_of(run)).chain(statuses.iter().map(|it| it.state)).collect();
         let worst_first = [StatusState::Error, StatusState::Failure, StatusState::Pending, StatusState::Success];
         let Some(state) = worst_first.into_iter().find(|state| states.contains(state)) else { return Ok(NULL) };
-        let contexts: Answer = runs.into_iter().map(check_run).chain(statuses.into_iter().map(status)).collect();
-        Ok(Node::plain(json!({ "state": shouted(state) })).with("contexts", contexts).into())
+        Ok(Node::new("StatusCheckRollup", Source::Rollup(repo, sha), json!({ "state": shouted(state) })).into())
     }
+
+    pub(super) fn contexts(&self, repo: RepoKey, sha: Sha, field: &Field) -> Found<Answer> {
+        let (runs, statuses) = self.reported(repo, sha)?;
+        let contexts = runs.iter().copied().map(check_run).chain(statuses.iter().copied().map(status)).collect();
+        let Answer::Object(page) = paging::connection(contexts, field)? else { return Ok(NULL) };
+        // A check run's state is never "requested", as its status can be.
+        let run_state =
+            |run: &&CheckRun| shouted(run.conclusion.as_ref().unwrap_or(&run.status).replace("requested", "pending"));
+        Ok(page
+            .with("checkRunCount", json!(runs.len()))
+            .with("checkRunCountsByState", counts(RUN_STATES, runs.iter().map(run_state)))
+            .with("statusContextCount", json!(statuses.len()))
+            .with(
+                "statusContextCountsByState",
+                counts(STATUS_STATES, statuses.iter().map(|status| shouted(status.state))),
+            )
+            .into())
+    }
+}
+
+/// Every state is listed, even with a count of 0, and `gh` relies on that.
+fn counts(all: &str, found: impl Iterator<Item = Value> + Clone) -> Answer {
+    let count = |state| json!({ "state": state, "count": found.clone().filter(|found| *found == state).count() });
+    all.split_whitespace().map(count).map(Node::plain).collect()
 }
 
 fn state_of(run: &CheckRun) -> StatusState {

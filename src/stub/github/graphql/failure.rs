@@ -6,6 +6,7 @@ use regex::Regex;
 use serde_json::{Value, json};
 
 use crate::stub::{
+    exchange::Reply,
     github::domain::{Refusal, Violation},
     graphql::{Field, Rejection},
 };
@@ -83,4 +84,17 @@ pub(super) fn rejected(Rejection(_, mut errors): Rejection) -> Vec<Value> {
         }
     }
     errors
+}
+
+// https://github.com/rkclark/pullp/issues/108
+pub(super) fn too_many_nodes(nodes: f64) -> Option<Reply> {
+    (nodes > 500_000.0).then(|| {
+        let digits = format!("{nodes:.0}");
+        let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        let message = format!(
+            "This query requests up to {} possible nodes which exceeds the maximum limit of 500,000.",
+            groups.join(",")
+        );
+        Reply::json(200, json!({ "errors": [{ "type": "MAX_NODE_LIMIT_EXCEEDED", "message": message }] }))
+    })
 }

@@ -8,7 +8,7 @@ use super::{
     node::Place,
 };
 use crate::stub::{
-    github::domain::{IssueChange, RepoKey, State, StateReason},
+    github::domain::{IssueChange, Lock, RepoKey, State, StateReason},
     graphql::Field,
 };
 
@@ -44,6 +44,14 @@ impl Graph<'_, '_> {
             "addAssigneesToAssignable" | "removeAssigneesFromAssignable" | "replaceActorsForAssignable" => {
                 ("assignable", self.reassign(field.name, input)?)
             }
+            "lockLockable" => {
+                let reason = input.text("lockReason").map(|reason| match reason {
+                    "OFF_TOPIC" => "off-topic".to_owned(),
+                    other => other.to_lowercase().replace('_', " "),
+                });
+                ("lockedRecord", self.set_lock(input, Some(Lock { reason }))?)
+            }
+            "unlockLockable" => ("unlockedRecord", self.set_lock(input, None)?),
             "addComment" => {
                 let at = self.place_by_id(input.required("subjectId"), ISSUE_OR_PULL)?;
                 let id =
@@ -79,6 +87,12 @@ impl Graph<'_, '_> {
 
     pub(super) fn change(&mut self, at: Place, change: IssueChange) -> Found<Place> {
         self.github.update_issue(&mut self.caller, at.repo, at.number, change)?;
+        Ok(at)
+    }
+
+    fn set_lock(&mut self, input: Arguments, lock: Option<Lock>) -> Found<Place> {
+        let at = self.place_by_id(input.required("lockableId"), ISSUE_OR_PULL)?;
+        self.github.set_lock(&self.caller, at.repo, at.number, lock)?;
         Ok(at)
     }
 

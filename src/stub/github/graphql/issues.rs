@@ -50,6 +50,7 @@ impl Graph<'_, '_> {
             Some(_) => ("PullRequest", Source::Pull(at), repo.read_pull(self.actor(), at.number)?.pull.id),
             None => ("Issue", Source::Issue(at), issue.id),
         };
+        let lock_reason = issue.lock.as_ref().and_then(|lock| Some(lock.reason.as_ref()?.replace([' ', '-'], "_")));
         let scalars = json!({
             "databaseId": id,
             "fullDatabaseId": id.to_string(),
@@ -61,6 +62,7 @@ impl Graph<'_, '_> {
             "closed": issue.closed.is_some(),
             "closedAt": issue.closed.as_ref().map(|(_, at)| at.to_string()),
             "locked": issue.lock.is_some(),
+            "activeLockReason": shouted(lock_reason),
             "isPinned": false,
             "milestone": null,
             "issueType": null,

@@ -42,8 +42,15 @@ static API: LazyLock<Result<Api, String>> = LazyLock::new(|| {
 });
 
 /// `rest_prefix` is where the same host serves REST, from which the roots of URLs follow.
-pub(super) fn answer(github: &mut GitHub, request: &Request, rest_prefix: &str, caller: Caller) -> Reply {
-    run(Graph { github, caller, site: Site::new(request, rest_prefix) }, request).unwrap_or_else(Reply::from)
+/// A `canned` reply stands in for running the operation, once that has been found valid.
+pub(super) fn answer(
+    github: &mut GitHub,
+    request: &Request,
+    rest_prefix: &str,
+    caller: Caller,
+    canned: Option<Reply>,
+) -> Reply {
+    run(Graph { github, caller, site: Site::new(request, rest_prefix) }, request, canned).unwrap_or_else(Reply::from)
 }
 
 /// A spent quota is an error in a 200, under the headers of REST's `refusal`.
@@ -52,7 +59,7 @@ pub(super) fn rate_limited(refusal: Reply) -> Reply {
     Reply { headers: refusal.headers, ..Reply::json(200, errors) }
 }
 
-fn run(graph: Graph, request: &Request) -> Result<Reply, Refusal> {
+fn run(graph: Graph, request: &Request, canned: Option<Reply>) -> Result<Reply, Refusal> {
     if matches!(graph.caller.actor, Actor::Anonymous) {
         return Err(Refusal::Unauthenticated("This endpoint requires you to be authenticated."));
     }
@@ -62,10 +69,14 @@ fn run(graph: Graph, request: &Request) -> Result<Reply, Refusal> {
     }
     let body = request.json.as_ref().ok_or(Refusal::Malformed("Problems parsing JSON", None))?;
     let api = API.as_ref().map_err(|cause| anyhow::anyhow!("GitHub's schema is invalid: {cause}"))?;
-    let executed = match api.prepare(body) {
-        Ok(prepared) => prepared.execute(graph),
+    let prepared = match api.prepare(body) {
+        Ok(prepared) => prepared,
         Err(rejection) => return Ok(Reply::json(200, json!({ "errors": failure::rejected(rejection) }))),
     };
+    if let Some(reply) = failure::too_many_nodes(prepared.nodes()).or(canned) {
+        return Ok(reply);
+    }
+    let executed = prepared.execute(graph);
     let errors = executed.errors.into_iter().map(|(error, cause)| failure::report(error, cause));
     let errors = errors.collect::<Result<Vec<_>, _>>()?;
     let mut body = json!({ "data": executed.data });
@@ -130,7 +141,8 @@ impl Graph<'_, '_> {
             Source::Pull(at) => self.pull_field(at, field),
             Source::Ref(repo, sha) if field.name == "target" => Ok(self.commit_at(repo, sha)?.into()),
             Source::Commit(repo, sha) if field.name == "statusCheckRollup" => self.rollup(repo, sha),
-            Source::Ref(..) | Source::Commit(..) => Err(unmodelled(field)),
+            Source::Rollup(repo, sha) if field.name == "contexts" => self.contexts(repo, sha, field),
+            Source::Ref(..) | Source::Commit(..) | Source::Rollup(..) => Err(unmodelled(field)),
         }
     }
 

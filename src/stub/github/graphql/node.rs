@@ -27,6 +27,7 @@ pub(super) enum Source {
     Pull(Place),
     Ref(RepoKey, Sha),
     Commit(RepoKey, Sha),
+    Rollup(RepoKey, Sha),
 }
 
 #[derive(Clone)]

@@ -59,7 +59,11 @@ impl Graph<'_, '_> {
     fn thread(&self, of: PullRef, id: u64, comments: &[&ReviewComment]) -> Option<Node> {
         let first = comments.first()?;
         let rest = self.site.review_comment(of, first);
+        let may_resolve = of.check_may_resolve(self.actor()).is_ok();
         let scalars = json!({
+            "viewerCanReply": of.check_may_reply(self.actor()).is_ok(),
+            "viewerCanResolve": may_resolve && first.resolved_by.is_none(),
+            "viewerCanUnresolve": may_resolve && first.resolved_by.is_some(),
             "isResolved": first.resolved_by.is_some(),
             "isCollapsed": first.resolved_by.is_some(),
             "isOutdated": first.current.is_none(),
@@ -75,7 +79,9 @@ impl Graph<'_, '_> {
 
     fn review_comment(&self, of: PullRef, comment: &ReviewComment) -> Node {
         let rest = self.site.review_comment(of, comment);
+        let is_submitted = of.review(self.actor(), comment.review).is_ok_and(|review| review.submitted_at.is_some());
         let scalars = json!({
+            "state": if is_submitted { "SUBMITTED" } else { "PENDING" },
             "databaseId": comment.id,
             "fullDatabaseId": comment.id.to_string(),
             "body": comment.body,
@@ -83,7 +89,10 @@ impl Graph<'_, '_> {
             "outdated": comment.current.is_none(),
             "isMinimized": false,
         });
-        let node = Node::new("PullRequestReviewComment", Source::Nothing, scalars);
+        let commit = |sha| self.commit_at(of.repo.key, sha).ok();
+        let node = Node::new("PullRequestReviewComment", Source::Nothing, scalars)
+            .with("originalCommit", commit(comment.original_commit))
+            .with("commit", commit(comment.current.as_ref().map_or(comment.original_commit, |_| of.pull.head_sha)));
         self.authored(node.with_rest(&rest, AUTHORED).with_rest(&rest, POSITION), &comment.author)
     }
 }

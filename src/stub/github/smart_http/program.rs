@@ -12,12 +12,17 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 /// Where GitHub differs from git's defaults.
-const SETTINGS: [&str; 4] = [
+const SETTINGS: [&str; 5] = [
     "uploadpack.allowFilter=true",
     "uploadpack.allowAnySHA1InWant=true",
     "receive.hideRefs=refs/pull",
     "receive.advertisePushOptions=true",
+    // Git would stream a larger file, past the limit below.
+    "core.bigFileThreshold=1024g",
 ];
+
+/// GitHub takes no larger file. A small pack can hold one, so git must refuse to unpack it.
+const MAX_OBJECT: &str = "101m";
 
 /// The `git` that serves repositories. Nothing needs it until a client speaks git.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -43,6 +48,7 @@ impl GitProgram {
             .env_clear()
             .envs(env::var_os("PATH").map(|path| ("PATH", path)))
             .envs([("GIT_DIR", "."), ("GIT_CONFIG_NOSYSTEM", "1"), ("GIT_PROTOCOL", protocol)])
+            .envs(arguments.contains(&"unpack-objects").then_some(("GIT_ALLOC_LIMIT", MAX_OBJECT)))
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -54,7 +60,10 @@ impl GitProgram {
             scope.spawn(move || drop(stdin.write_all(input)));
             child.wait_with_output()
         })?;
-        let complaint = String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed").to_owned();
+        let complaint = match String::from_utf8_lossy(&output.stderr).lines().next().unwrap_or("git failed") {
+            line if line.contains("over limit") => "a file exceeds GitHub's file size limit of 100 MB".to_owned(),
+            line => line.to_owned(),
+        };
         Ok(if output.status.success() { Ok(output.stdout) } else { Err(complaint) })
     }
 }

@@ -8,8 +8,7 @@ use crate::stub::github::domain::{Change, Comment, Edit, EventKind, Outcome, Rep
 pub(super) fn payload(site: &Site, repo: &Repo, number: u64, change: &Change) -> Outcome<Option<Payload>> {
     let issue = repo.find_issue(number)?;
     let on_comment = |action: &str, comment: &Comment, more: Value| {
-        let via_app = json!({ "performed_via_github_app": null });
-        let comment = merged(site.comment(repo, issue, comment), via_app);
+        let comment = site.comment(repo, issue, comment);
         let fields = json!({ "action": action, "issue": site.issue(repo, issue), "comment": comment });
         Ok(Some((Event::IssueComment, merged(fields, more))))
     };

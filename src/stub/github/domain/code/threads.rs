@@ -23,6 +23,18 @@ impl<'a> PullRef<'a> {
         }
         threads
     }
+
+    pub(crate) fn check_may_reply(self, actor: &Actor) -> Outcome<()> {
+        actor.require(self.repo, WRITE)
+    }
+
+    pub(crate) fn check_may_resolve(self, actor: &Actor) -> Outcome<()> {
+        self.check_may_reply(actor)?;
+        if !actor.maintains(self.repo) && actor.author()?.id != self.issue.author.id {
+            return Err(Refusal::Forbidden("Only the author or a user with push access can resolve a conversation."));
+        }
+        Ok(())
+    }
 }
 
 impl GitHub {
@@ -34,11 +46,8 @@ impl GitHub {
         thread: u64,
         resolved: bool,
     ) -> Outcome<()> {
-        caller.actor.require(&self[repo], WRITE)?;
+        self[repo].find_pull(number)?.check_may_resolve(&caller.actor)?;
         let by = caller.actor.author()?;
-        if !caller.actor.maintains(&self[repo]) && by.id != self[repo].find_pull(number)?.issue.author.id {
-            return Err(Refusal::Forbidden("Only the author or a user with push access can resolve a conversation."));
-        }
         for comment in self[repo].pull_mut(number)?.comments.iter_mut().filter(|comment| comment.thread() == thread) {
             comment.resolved_by = resolved.then(|| by.clone());
         }

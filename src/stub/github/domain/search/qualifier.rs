@@ -68,6 +68,13 @@ impl GitHub {
             "author" => person(|issue, login| issue.author.is(login)),
             "assignee" => person(is_assigned),
             "commenter" => person(has_commented),
+            "review-requested" | "user-review-requested" => person(|issue, login| {
+                issue.pull.iter().flat_map(|pull| &pull.requested_reviewers).any(|account| account.is(login))
+            }),
+            "reviewed-by" => person(|issue, login| {
+                let mut reviews = issue.pull.iter().flat_map(|pull| &pull.reviews);
+                reviews.any(|review| review.submitted_at.is_some() && review.author.is(login))
+            }),
             "mentions" => person(Issue::mentions),
             "involves" => person(|issue, login| {
                 issue.author.is(login)

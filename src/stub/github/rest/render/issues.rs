@@ -39,6 +39,7 @@ impl Serialize for Shown<'_, (&Repo, &Issue)> {
             "repository_url": site.repo_url(repo),
             "state_reason": issue.state_reason,
             "closed_by": issue.closed.as_ref().map(|(by, _)| Shown(site, &**by)),
+            "performed_via_github_app": issue.author.app().map(|app| site.app(&app)),
             "reactions": ReactionCounts(&url, &issue.reactions),
             "labels_url": format_args!("{url}/labels{{/name}}"),
             "comments_url": format_args!("{url}/comments"),
@@ -143,6 +144,7 @@ impl Site {
             "author_association": association(repo, &comment.author),
             "created_at": comment.created_at.to_string(),
             "updated_at": comment.updated_at.to_string(),
+            "performed_via_github_app": comment.author.app().map(|app| self.app(&app)),
             "reactions": ReactionCounts(&url, &comment.reactions),
         })
     }

@@ -1,5 +1,7 @@
 //! Runs the binary as a user would, in a folder of the test's own.
 
+mod server;
+
 use std::{
     fs,
     os::unix::fs::PermissionsExt,
@@ -9,6 +11,8 @@ use std::{
 
 use serde_json::Value;
 use tempfile::TempDir;
+
+pub use self::server::Server;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_forge-e2e");
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");

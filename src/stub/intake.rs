@@ -1,0 +1,106 @@
+//! Reads a request, within limits that keep one client from taking all of the stub's memory.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http_body_util::BodyExt;
+use hyper::body::{Body, Incoming};
+use serde_json::Value;
+use tokio::{
+    sync::{Semaphore, SemaphorePermit},
+    time::timeout,
+};
+
+use super::exchange::Request;
+
+/// How long a client may take over a handshake, a head or a body, or leave a connection idle.
+pub(super) const PATIENCE: Duration = Duration::from_secs(30);
+const MAX_BODY_BYTES: usize = 32 << 20;
+/// Deeper JSON counts as malformed, which also keeps its ledger line readable.
+const MAX_JSON_DEPTH: usize = 100;
+/// A parsed value takes some fifty times the room of its shortest text.
+const MAX_JSON_VALUES: usize = 500_000;
+
+/// Bytes of the bodies that are being read or answered, by every stub in this process.
+static ROOM: Semaphore = Semaphore::const_new(256 << 20);
+
+/// A status, and why the request was not passed on.
+#[derive(Clone, Copy)]
+pub(super) struct Refusal(pub u16, pub &'static str);
+
+const TOO_LONG: Refusal = Refusal(413, "forge-e2e takes bodies of up to 32 MiB");
+
+/// Gives the body's room back when it is dropped.
+pub(super) type Claim = Option<SemaphorePermit<'static>>;
+
+/// The request, without its body if that is refused.
+pub(super) async fn read(request: http::Request<Incoming>) -> (Request, Result<Claim, Refusal>) {
+    let (head, incoming) = request.into_parts();
+    let host = head.headers.get("host").and_then(|host| host.to_str().ok()).unwrap_or_default();
+    let mut request = Request {
+        method: head.method.to_string(),
+        host: host.to_lowercase(),
+        path: head.uri.path().to_owned(),
+        query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
+        headers: head.headers,
+        ..Request::default()
+    };
+    let body = match incoming.size_hint().exact() {
+        Some(0) => return (request, Ok(None)),
+        // Such a client sends nothing until it is asked to.
+        Some(length) if length > MAX_BODY_BYTES as u64 && request.header("expect").is_some() => Err(TOO_LONG),
+        _ => timeout(PATIENCE, collect(incoming))
+            .await
+            .unwrap_or(Err(Refusal(408, "The body did not arrive within 30 seconds"))),
+    };
+    let claim = body.and_then(|(body, claim)| {
+        (request.json, request.body) = (parse(&body)?, body);
+        Ok(claim)
+    });
+    (request, claim)
+}
+
+/// Reads a refused body to its end too, since a client that is cut off sees no answer.
+async fn collect(mut incoming: Incoming) -> Result<(Bytes, Claim), Refusal> {
+    let is_too_long = incoming.size_hint().lower() > MAX_BODY_BYTES as u64;
+    let mut taken: Result<(Vec<u8>, Claim), _> = if is_too_long { Err(TOO_LONG) } else { Ok(Default::default()) };
+    while let Some(frame) = incoming.frame().await {
+        let frame = frame.map_err(|_| Refusal(400, "The body ended before its stated length"))?;
+        let Some(chunk) = frame.data_ref() else { continue };
+        taken = taken.and_then(|(mut body, claim)| {
+            if body.len() + chunk.len() > MAX_BODY_BYTES {
+                return Err(TOO_LONG);
+            }
+            let more = ROOM.try_acquire_many(chunk.len() as u32);
+            let mut more = more.map_err(|_| Refusal(503, "forge-e2e holds up to 256 MiB of bodies at once"))?;
+            claim.into_iter().for_each(|earlier| more.merge(earlier));
+            body.extend_from_slice(chunk);
+            Ok((body, Some(more)))
+        });
+    }
+    taken.map(|(body, claim)| (body.into(), claim))
+}
+
+/// `None` if it is not JSON. Its shape is measured first, since parsing is what takes the memory.
+fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
+    let (mut depth, mut values, mut bytes) = (0, 0, body.iter());
+    let is_container = matches!(body.trim_ascii_start().first(), Some(b'{' | b'['));
+    while let Some(byte) = bytes.next().filter(|_| is_container) {
+        match byte {
+            b'"' => {
+                while bytes.find(|byte| matches!(byte, b'"' | b'\\')) == Some(&b'\\') {
+                    bytes.next();
+                }
+            }
+            b'{' | b'[' if depth == MAX_JSON_DEPTH => return Ok(None),
+            b'{' | b'[' => (depth, values) = (depth + 1, values + 1),
+            b'}' | b']' => depth = depth.saturating_sub(1),
+            b',' => values += 1,
+            _ => {}
+        }
+    }
+    if values > MAX_JSON_VALUES {
+        return Err(Refusal(413, "forge-e2e takes JSON of up to 500,000 values"));
+    }
+    Ok(serde_json::from_slice(body).ok())
+}
