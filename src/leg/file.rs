@@ -22,6 +22,8 @@ pub(crate) struct LegFile {
     pub include: Vec<String>,
     /// The deadline of the whole leg; "60s" if left out.
     pub timeout: Option<Wait>,
+    /// Once a webhook has been sent, how long all must stay quiet after the last step; "1s" if left out.
+    pub quiet: Option<Wait>,
     /// Whether a warning in the ledger makes the leg red.
     pub strict: bool,
     /// Variables of the caller that steps get too.

@@ -47,11 +47,11 @@ impl Expected {
     }
 
     /// Whether the method and path match, so that the entry is this request gone wrong.
-    pub(super) fn same_route(&self, entry: &Value) -> bool {
+    pub(crate) fn same_route(&self, entry: &Value) -> bool {
         self.route.matches(Some(entry))
     }
 
-    pub(super) fn differences(&self, entry: &Value) -> Vec<Difference> {
+    pub(crate) fn differences(&self, entry: &Value) -> Vec<Difference> {
         self.implied(entry).into_iter().chain(self.matcher.differences(Some(entry))).collect()
     }
 

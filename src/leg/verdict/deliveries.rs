@@ -4,31 +4,41 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Failure, Judge};
+use crate::{
+    ledger::Delivery,
+    leg::{file::LegFile, values::Values},
+    matcher::Matcher,
+};
+
+/// Why a delivery failed, unless it did not, or the leg expects its status.
+pub(crate) fn unexpected_failure(file: &LegFile, values: &Values, delivery: &Delivery) -> Result<Option<String>> {
+    let Some(failure) = delivery.failure() else { return Ok(None) };
+    let expected = file.expect.delivery.iter().flatten().zip(1..).find(|(_, seq)| *seq == delivery.seq);
+    let pattern = expected.and_then(|(expected, _)| expected.status.as_ref());
+    let status = pattern.map(|pattern| Matcher::parse(&values.expand_pattern(pattern))).transpose()?;
+    Ok(status.is_none_or(|status| !status.matches(Some(&delivery.status.into()))).then_some(failure))
+}
 
 impl Judge<'_> {
     pub(super) fn deliveries(&self) -> Result<Vec<Failure>> {
-        let (listed, mut failures) = (self.leg.file.expect.delivery.as_deref(), Vec::new());
-        for (index, delivery) in self.seen.deliveries.iter().enumerate() {
-            let expected = listed.and_then(|listed| listed.get(index));
-            if expected.is_none_or(|expected| expected.status.is_none()) {
-                failures.extend(delivery.failure().and_then(|failure| self.unless_it_ended_the_run(&failure)));
-            }
-            match expected {
-                Some(expected) => {
+        let (listed, sent) = (self.leg.file.expect.delivery.as_deref(), &self.seen.deliveries);
+        let node = |index| self.node(&["expect", "delivery"], index);
+        let mut failures = Vec::new();
+        for (index, delivery) in sent.iter().enumerate() {
+            let failure = unexpected_failure(&self.leg.file, &self.seen.values, delivery)?;
+            failures.extend(match (failure, listed.map(|listed| listed.get(index))) {
+                (Some(failure), _) => self.unless_it_ended_the_run(&failure),
+                (None, Some(Some(expected))) => {
                     let mut patterns = serde_json::to_value(expected)?;
                     patterns["payload"] = loosened(patterns["payload"].take());
-                    let (actual, node) = (serde_json::to_value(delivery)?, self.node(&["expect", "delivery"], index));
-                    failures.extend(self.compare(&delivery.title(), patterns, &actual, node)?);
+                    self.compare(&delivery.title(), patterns, &serde_json::to_value(delivery)?, node(index))?
                 }
-                None if listed.is_some() => {
-                    failures.push(Failure::new(format!("{} was not expected", delivery.title())))
-                }
-                None => {}
-            }
+                (None, Some(None)) => Some(Failure::new(format!("{} was not expected", delivery.title()))),
+                (None, None) => None,
+            });
         }
-        for index in self.seen.deliveries.len()..listed.map_or(0, <[_]>::len) {
-            let node = self.node(&["expect", "delivery"], index);
-            failures.push(Failure::at(format!("delivery {} was never sent", index + 1), node));
+        if listed.is_some_and(|listed| listed.len() > sent.len()) && self.seen.ran_to_the_end(self.leg) {
+            failures.push(Failure::at(format!("delivery {} was never sent", sent.len() + 1), node(sent.len())));
         }
         Ok(failures)
     }

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub(crate) use self::deliveries::unexpected_failure;
 use super::{
     Leg,
     observations::Observations,
@@ -96,7 +97,7 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
     if leg.file.step.is_empty() {
         failures.push(Failure::new("the leg runs nothing; add a `[[step]]`"));
     }
-    if !has_expectation(leg) {
+    if !has_expectation(leg) && seen.aborted.is_none() {
         failures
             .push(Failure::new("the leg expects nothing; add `[[expect.request]]`, or record it with `run --update`"));
     }
@@ -256,7 +257,7 @@ pub(crate) fn refusal(response: &Value) -> String {
     response.get("errors").map_or(message.clone(), |errors| format!("{message} {}", show(errors)))
 }
 
-fn describe(difference: &Difference) -> String {
+pub(crate) fn describe(difference: &Difference) -> String {
     let (field, expected) = (difference.path.join("."), &difference.expected);
     // Long texts that start alike would be cut before they differ.
     if let (Some(expected), Some(Value::String(actual))) = (&difference.expected_text, &difference.actual) {

@@ -88,6 +88,26 @@ fn a_delivery_that_fails_ends_the_leg_unless_that_is_expected() {
         .exits(1)
         .says("cannot connect to http://localhost:3001");
     project.run_leg(&format!("{elsewhere}{}[[expect.delivery]]\nstatus = 0", open("A"))).exits(0);
+    let ran = project.run_leg(&format!("{SETUP}{}{never}\ndelivery = [{{ status = 202 }}]", open("Fail"))).exits(1);
+    ran.says("delivery 1 (issues.opened) was answered 500");
+}
+
+#[test]
+fn what_a_bot_does_after_it_has_answered_is_judged_too() {
+    let project = with_bot();
+    project.write(
+        "bot.py",
+        BOT.replace("            headers =", "            __import__('time').sleep(0.2)\n            headers ="),
+    );
+    let leg = format!("quiet = '3s'\n{SETUP}{}[expect]\nrequest = []", open("A"));
+    project.run_leg(&leg).exits(1).says("POST /repos/acme/app/issues/1/comments");
+}
+
+#[test]
+fn a_wait_in_vain_shows_what_came_near() {
+    let wait = "[[step]]\nwait_for.method = 'POST'\n[[step]]\nwait_for = { method = 'POST' }\ntimeout = '50ms'";
+    let ran = with_bot().run_leg(&format!("{SETUP}{}{wait}", open("A"))).exits(1);
+    ran.says("request 1 ended an earlier wait").says("the last webhook was delivery 1 (issues.opened), answered 202");
 }
 
 #[test]
@@ -144,7 +164,8 @@ fn the_control_api_lists_and_repeats_deliveries() {
         curl -so /dev/null -H "Authorization: token $GH_TOKEN" https://api.github.com/repos/acme/app/issues -d '{"title":"A"}'
         control /deliveries/1/attempts -X POST
         control /deliveries | grep -o '"redelivery":[a-z]*'
-        control /reset -X POST; control /deliveries"#;
+        control /reset -X POST; control /deliveries
+        control /deliveries/1/attempts -X POST | grep -q 'before the last reset'"#;
     let ran = project.forge(&["exec", "--world", "world.toml", "--", "sh", "-ec", script]).exits(0);
     assert_eq!(ran.stdout, "\"redelivery\":false\n\"redelivery\":true\n[]");
     ran.says("webhook: delivery 2 (issues.opened) got no answer");
