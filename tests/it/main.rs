@@ -19,6 +19,7 @@ mod reproducible;
 mod seal;
 mod serve;
 mod stack;
+mod stack_webhooks;
 mod support;
 mod tidy;
 mod update;

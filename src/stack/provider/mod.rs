@@ -90,6 +90,8 @@ pub(crate) struct Issue {
     pub(crate) url: String,
     pub(crate) author: String,
     pub(crate) labels: Vec<String>,
+    /// By the forge's clock. Only the projection needs it, and only GitHub has one.
+    pub(crate) updated_at_unix_ms: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]

@@ -1,4 +1,4 @@
-//! The server: a hub for runners, a control socket for operators, and the forge service.
+//! The server: a hub for runners, a control socket for operators, the forge service and its webhooks.
 
 mod control;
 mod fleet;
@@ -8,12 +8,14 @@ mod secrets;
 mod settings;
 mod store;
 mod transcript;
+mod webhooks;
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use tokio::net::TcpListener;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Identity, ServerTlsConfig};
 use tonic::{Response, Status};
@@ -25,6 +27,7 @@ use self::hub::HubService;
 use self::settings::{Flags, Settings};
 use self::store::Store;
 use self::transcript::Transcripts;
+use self::webhooks::Receiver;
 use crate::stack::proto::control_server::ControlServer;
 use crate::stack::proto::hub_server::HubServer;
 use crate::stack::transport::{self, KEEP_ALIVE, MESSAGE_LIMIT};
@@ -56,7 +59,7 @@ struct Server {
     fleet: Fleet,
     transcripts: Transcripts,
     /// `None` unless both Apps are configured.
-    forge: Option<ForgeService>,
+    forge: Option<Arc<ForgeService>>,
 }
 
 pub(super) async fn run(args: Args) -> Result<()> {
@@ -78,16 +81,27 @@ pub(super) async fn run(args: Args) -> Result<()> {
     let address = runners.local_addr()?;
     let (operators, _socket) = transport::listen_unix(&args.socket)
         .with_context(|| format!("cannot listen on --socket {}", args.socket.display()))?;
+    let hook = match settings.hook {
+        Some(hook) => {
+            let bound = TcpListener::bind(hook.listen).await;
+            Some((bound.with_context(|| format!("cannot listen on --forge-webhook-listen {}", hook.listen))?, hook))
+        }
+        None => None,
+    };
 
     let store = Store::open(&args.database).await.context("cannot open --database")?;
     store.add_ingestion_targets(settings.host.name(), &settings.repos).await?;
     let server = Arc::new(Server {
         fleet: Fleet::default(),
         transcripts: Transcripts::open(store.clone()).await?,
-        forge: settings.registry.map(|registry| ForgeService::new(registry, store.clone())),
+        forge: settings.registry.map(|registry| Arc::new(ForgeService::new(registry, store.clone(), hook.is_some()))),
         store,
     });
 
+    if let Some(((listener, hook), forge)) = hook.zip(server.forge.clone()) {
+        println!("webhooks on {}", listener.local_addr()?);
+        tokio::spawn(webhooks::serve(listener, Receiver { hook, forge }));
+    }
     let hub_service = HubServer::new(HubService(Arc::clone(&server))).max_decoding_message_size(MESSAGE_LIMIT);
     let control_service = ControlServer::new(ControlService(server));
     println!("server ready: hub on {address}, control on {}", args.socket.display());

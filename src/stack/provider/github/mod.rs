@@ -4,6 +4,7 @@ mod address;
 mod app;
 mod checks;
 mod client;
+mod event;
 mod refusal;
 #[cfg(test)]
 mod scripted;
@@ -20,6 +21,7 @@ pub(crate) use self::address::{Host, Repo};
 pub(crate) use self::app::App;
 use self::checks::{CheckRuns, CombinedStatus};
 use self::client::Client;
+pub(crate) use self::event::{Event, Subject};
 use super::{
     Artifact, Checks, Comment, Error, Forge, Issue, IssueFilter, NewIssue, NewPullRequest, NewReview, PullRequest,
     PullRequestDetail, Result, Review, State, StateChange,

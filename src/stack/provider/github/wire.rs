@@ -90,7 +90,12 @@ pub(super) struct Issue {
     user: Option<User>,
     #[serde(default)]
     labels: Vec<Label>,
+    updated_at: Option<String>,
     pull_request: Option<IgnoredAny>,
+}
+
+pub(super) fn unix_ms(time: &str) -> Option<i64> {
+    time.parse().ok().map(jiff::Timestamp::as_millisecond)
 }
 
 #[derive(Deserialize)]
@@ -125,6 +130,7 @@ impl From<Issue> for provider::Issue {
             url: issue.html_url,
             author: login(issue.user),
             labels: issue.labels.into_iter().map(|label| label.name).collect(),
+            updated_at_unix_ms: issue.updated_at.as_deref().and_then(unix_ms),
         }
     }
 }

@@ -110,6 +110,7 @@ impl From<Issue> for provider::Issue {
             url: issue.url,
             author: issue.creator.map(|user| user.display_name).unwrap_or_default(),
             labels: issue.labels.nodes.into_iter().map(|label| label.name).collect(),
+            updated_at_unix_ms: None,
         }
     }
 }

@@ -1,21 +1,21 @@
-//! Makes creates that share an agent and a key take turns.
+//! Makes work that shares a scope and a key take turns.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
-type AgentAndKey = (String, String);
+type ScopeAndKey = (String, String);
 
 #[derive(Default)]
-pub(super) struct KeyLocks(parking_lot::Mutex<HashMap<AgentAndKey, Weak<Mutex<()>>>>);
+pub(super) struct KeyLocks(parking_lot::Mutex<HashMap<ScopeAndKey, Weak<Mutex<()>>>>);
 
 impl KeyLocks {
-    pub(super) async fn lock(&self, agent: &str, key: &str) -> OwnedMutexGuard<()> {
+    pub(super) async fn lock(&self, scope: &str, key: &str) -> OwnedMutexGuard<()> {
         let lock = {
             let mut locks = self.0.lock();
             locks.retain(|_, lock| lock.strong_count() > 0);
-            let entry = locks.entry((agent.to_owned(), key.to_owned())).or_default();
+            let entry = locks.entry((scope.to_owned(), key.to_owned())).or_default();
             let lock = entry.upgrade().unwrap_or_default();
             *entry = Arc::downgrade(&lock);
             lock
@@ -31,9 +31,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_same_agent_and_key_wait() {
+    fn only_the_same_scope_and_key_wait() {
         let locks = KeyLocks::default();
-        let is_free = |agent, key| locks.lock(agent, key).now_or_never().is_some();
+        let is_free = |scope, key| locks.lock(scope, key).now_or_never().is_some();
         let held = locks.lock("a", "k").now_or_never();
         assert!(!is_free("a", "k"));
         assert!(is_free("a", "other") && is_free("other", "k"));

@@ -3,6 +3,7 @@
 mod error;
 mod key_locks;
 mod operations;
+mod projection;
 mod pulls;
 mod registry;
 mod stamp;
@@ -27,12 +28,16 @@ pub(super) struct Caller {
 pub(super) struct ForgeService {
     registry: Registry,
     store: Store,
+    has_webhooks: bool,
+    /// By agent and idempotency key.
     creates: KeyLocks,
+    /// By repository and number.
+    artifacts: KeyLocks,
 }
 
 impl ForgeService {
-    pub(super) fn new(registry: Registry, store: Store) -> Self {
-        Self { registry, store, creates: KeyLocks::default() }
+    pub(super) fn new(registry: Registry, store: Store, has_webhooks: bool) -> Self {
+        Self { registry, store, has_webhooks, creates: KeyLocks::default(), artifacts: KeyLocks::default() }
     }
 
     pub(super) async fn call(&self, caller: &Caller, call: ForgeCall) -> ForgeResult {

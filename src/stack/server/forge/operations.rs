@@ -31,7 +31,10 @@ impl Scope<'_> {
     }
 
     pub(super) async fn get_issue(&self, request: proto::GetIssue) -> Result<Outcome> {
-        let issue = self.target.client.get_issue(self.repo, request.number).await?;
+        let issue = match self.projected_issue(request.number).await? {
+            Some(issue) => issue,
+            None => self.target.client.get_issue(self.repo, request.number).await?,
+        };
         Ok(Outcome::Issue(self.present(issue)))
     }
 
@@ -65,7 +68,9 @@ impl Scope<'_> {
             close_reason: request.close_reason.as_deref().map(str::parse).transpose()?,
             workflow_state: request.workflow_state,
         };
+        let _turn = self.begin_transition(request.number).await?;
         let issue = self.target.client.transition_issue(self.repo, request.number, change).await?;
+        self.project_reply(&issue).await;
         self.remember_transition(ArtifactKind::Issue, request.number, state).await?;
         Ok(Outcome::Issue(self.present(issue)))
     }
@@ -106,8 +111,11 @@ impl Scope<'_> {
     pub(super) async fn remember_transition(&self, kind: ArtifactKind, number: u32, state: State) -> Result<()> {
         let state = state.as_str();
         let coordinate = self.coordinate(kind, number);
-        let stored = self.service.store.record_transition(&coordinate, state, &self.caller.agent).await;
-        stored.map_err(|error| CallError::unrecorded(&format!("#{number} is now {state}"), error))
+        let unrecorded = |error| CallError::unrecorded(&format!("#{number} is now {state}"), error);
+        if self.has_webhooks() {
+            self.service.store.supersede_transition(&coordinate).await.map_err(unrecorded)?;
+        }
+        self.service.store.record_transition(&coordinate, state, &self.caller.agent).await.map_err(unrecorded)
     }
 
     pub(super) fn coordinate(&self, kind: ArtifactKind, number: u32) -> Coordinate<'_> {

@@ -53,6 +53,7 @@ impl Scope<'_> {
 
     pub(super) async fn transition_pull_request(&self, request: proto::TransitionPullRequestState) -> Result<Outcome> {
         let state = request.state.parse()?;
+        let _turn = self.begin_transition(request.number).await?;
         let pull = self.target.client.transition_pull_request(self.repo, request.number, state).await?;
         self.remember_transition(ArtifactKind::PullRequest, request.number, state).await?;
         Ok(Outcome::PullRequest(self.present_pull(pull)))

@@ -4,6 +4,7 @@
 mod tests;
 
 use std::fmt;
+use std::net::SocketAddr;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -11,6 +12,7 @@ use reqwest::Url;
 
 use super::forge::{Registry, Role};
 use super::secrets::Secrets;
+use super::webhooks::Hook;
 use crate::stack::proto::Provider;
 use crate::stack::provider::github::{App, GitHub, Host, Repo};
 use crate::stack::provider::linear::{self, Linear, OAuthApp};
@@ -40,6 +42,9 @@ pub(super) struct Flags {
     /// The secret that holds that App's webhook key
     #[arg(long, value_name = "NAME")]
     forge_app_webhook_secret: Option<String>,
+    /// Where to take that App's webhooks, over plain HTTP at /webhooks/github [default: nowhere]
+    #[arg(long, value_name = "ADDR")]
+    forge_webhook_listen: Option<String>,
     /// The App that reviews, since GitHub lets no author approve its own work
     #[arg(long, value_name = "ID")]
     forge_reviewer_app_id: Option<String>,
@@ -71,6 +76,8 @@ pub(super) struct Settings {
     pub(super) repos: Vec<String>,
     /// `None` turns the forge tools off.
     pub(super) registry: Option<Registry>,
+    /// `None` turns webhooks and the projection off.
+    pub(super) hook: Option<Hook>,
     /// Outside the registry until `connect_linear` has proved its credentials.
     linear: Option<Linear>,
     pub(super) warning: Option<&'static str>,
@@ -103,6 +110,8 @@ impl Settings {
         if author.is_some() {
             webhook.required()?;
         }
+        let listen = setting("forge-webhook-listen", &flags.forge_webhook_listen);
+        let hook = hook(&listen, &webhook, author.as_ref().filter(|_| reviewer.is_some()), &host, &secrets)?;
 
         let ca = setting("forge-ca", &flags.forge_ca);
         let client =
@@ -128,7 +137,7 @@ impl Settings {
             .transpose()?;
         let half_set = (id.value.is_some() != secret.value.is_some())
             .then_some("Linear is off until both --forge-linear-client-id and --forge-linear-client-secret are set");
-        Ok(Self { host, repos, registry, linear, warning: warning.or(half_set) })
+        Ok(Self { host, repos, registry, hook, linear, warning: warning.or(half_set) })
     }
 
     /// Mints Linear's first token, so that wrong credentials stop the boot and not an agent's turn.
@@ -142,6 +151,19 @@ impl Settings {
         }
         Ok(())
     }
+}
+
+/// `None` unless there is an address to listen on. `author` is `None` while the forge tools are off.
+fn hook(listen: &Setting, key: &Setting, author: Option<&App>, host: &Host, secrets: &Secrets) -> Result<Option<Hook>> {
+    let Some(address) = listen.address()? else { return Ok(None) };
+    let author = author.with_context(|| format!("{listen} needs both --forge-app-id and --forge-reviewer-app-id"))?;
+    let (name, secrets) = (key.required()?.to_owned(), secrets.clone());
+    Ok(Some(Hook {
+        listen: address,
+        host: host.name().to_owned(),
+        installation_id: author.installation_id,
+        key: Box::new(move || secrets.get(&name)),
+    }))
 }
 
 /// `None` unless both secrets are named.
@@ -188,6 +210,11 @@ impl Setting {
     fn number(&self) -> Result<u64> {
         let text = self.value.as_deref().unwrap_or("0");
         text.parse().ok().with_context(|| format!("{self} must be a number, not {text:?}"))
+    }
+
+    fn address(&self) -> Result<Option<SocketAddr>> {
+        let parse = |text: &str| text.parse().ok().with_context(|| format!("{self} must be IP:PORT, not {text:?}"));
+        self.value.as_deref().map(parse).transpose()
     }
 
     fn url(&self, default: &str) -> Result<Url> {

@@ -54,6 +54,17 @@ fn the_tools_need_both_apps() {
 }
 
 #[test]
+fn webhooks_need_an_address_and_both_apps() {
+    let is_on = |changes: &[_]| boot(&Flags::default(), changes).map(|settings| settings.hook.is_some());
+    let listen = ("FORGE_WEBHOOK_LISTEN", "127.0.0.1:7444");
+    assert!(!is_on(&[]).unwrap());
+    assert!(is_on(&[listen]).unwrap());
+    for app in ["FORGE_APP_ID", "FORGE_REVIEWER_APP_ID"] {
+        assert!(is_on(&[listen, (app, "")]).unwrap_err().to_string().contains("needs both"));
+    }
+}
+
+#[test]
 fn linear_needs_both_secrets() {
     let on_and_warned = |changes: &[_]| {
         let settings = boot(&Flags::default(), changes).unwrap();
@@ -77,6 +88,7 @@ fn each_gate_names_its_setting() {
         ("FORGE_APP_KEY_SECRET", "", "must be set"),
         ("FORGE_APP_WEBHOOK_SECRET", "", "must be set"),
         ("FORGE_APP_KEY_SECRET", "LOST", "secret LOST has no value; set SERVER_LOST"),
+        ("FORGE_WEBHOOK_LISTEN", "7444", "IP:PORT"),
         ("FORGE_LINEAR_CLIENT_SECRET", "LOST", "set SERVER_LOST"),
         ("FORGE_LINEAR_URL", "http://linear.test", "https URL"),
         ("FORGE_LINEAR_TOKEN_URL", "linear.test", "https URL"),

@@ -2,6 +2,9 @@
 
 mod accounts;
 mod artifacts;
+mod attribution;
+mod deliveries;
+mod issues;
 mod sessions;
 mod subscriptions;
 
@@ -16,12 +19,14 @@ use tonic::Status;
 
 pub(super) use self::accounts::Agent;
 pub(super) use self::artifacts::Coordinate;
+use crate::stack::proto::Named;
 
 /// Append only: a migration's position is its version.
 const MIGRATIONS: &[&str] = &[
     include_str!("migrations/0001_accounts.sql"),
     include_str!("migrations/0002_forge.sql"),
     include_str!("migrations/0003_subscriptions.sql"),
+    include_str!("migrations/0004_webhooks.sql"),
 ];
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -67,6 +72,11 @@ impl From<Error> for Status {
 
 pub(super) fn now_unix_ms() -> i64 {
     jiff::Timestamp::now().as_millisecond()
+}
+
+/// PostgreSQL's text cannot hold a NUL.
+fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
 }
 
 #[derive(Clone)]
@@ -117,5 +127,25 @@ impl Store {
 
     async fn row(&self, sql: &str, parameters: Parameters<'_>) -> Result<Option<Row>> {
         Ok(self.rows(sql, parameters).await?.pop())
+    }
+}
+
+/// Rolls back unless it is committed.
+struct Transaction<'a>(deadpool_postgres::Transaction<'a>);
+
+impl Transaction<'_> {
+    async fn row(&self, sql: &str, parameters: Parameters<'_>) -> Result<Option<Row>> {
+        Ok(self.0.query(&self.0.prepare_cached(sql).await?, parameters).await?.pop())
+    }
+
+    /// Runs `sql` with the coordinate as `$1` to `$5`, followed by `rest`.
+    async fn row_at(&self, at: &Coordinate<'_>, sql: &str, rest: Parameters<'_>) -> Result<Option<Row>> {
+        let (provider, kind, number) = (at.provider.name(), at.kind.name(), i64::from(at.number));
+        let first: Parameters = &[&provider, &at.host, &at.repo, &kind, &number];
+        self.row(sql, &[first, rest].concat()).await
+    }
+
+    async fn commit(self) -> Result<()> {
+        Ok(self.0.commit().await?)
     }
 }
