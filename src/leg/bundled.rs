@@ -1,13 +1,14 @@
 //! The legs that are compiled into the binary.
 
 /// The legs that run when none is named.
-pub(crate) const LEGS: [&str; 4] = ["github", "review", "faults", "linear"];
+pub(crate) const LEGS: [&str; 5] = ["github", "review", "faults", "linear", "webhooks"];
 
 /// Those legs and the parts that they include.
-pub(super) const FILES: [(&str, &str); 5] = [
+pub(super) const FILES: [(&str, &str); 6] = [
     ("github", include_str!("../../legs/github.toml")),
     ("review", include_str!("../../legs/review.toml")),
     ("faults", include_str!("../../legs/faults.toml")),
     ("linear", include_str!("../../legs/linear.toml")),
+    ("webhooks", include_str!("../../legs/webhooks.toml")),
     ("stack", include_str!("../../legs/stack.toml")),
 ];
