@@ -1,5 +1,6 @@
 //! The command line. Each subcommand's file parses, calls and prints.
 
+mod clean;
 mod completions;
 mod doctor;
 mod exec;
@@ -64,6 +65,8 @@ enum Command {
     Image(image::Image),
     /// Try what legs need from this host, and say how to fix what fails
     Doctor,
+    /// Empty the cache of images, Postgres templates and copies of projects
+    Clean,
     /// Print a file format's JSON Schema
     Schema(schema::Schema),
     /// Print a shell's completion script
@@ -112,6 +115,7 @@ fn dispatch(cli: Cli) -> Result<u8> {
         Command::Init(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Completions(command) => command.run(),
+        Command::Clean => clean::run(),
         Command::Doctor => doctor::run(),
         Command::Stack(program) => stack::run(program).map(|()| GREEN),
     }

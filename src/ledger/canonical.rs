@@ -59,7 +59,7 @@ impl Aliases {
     }
 }
 
-/// One value per request. Entries within each range of `unordered` are sorted.
+/// One value per request. Entries within each of the ascending ranges of `unordered` are sorted.
 pub(crate) fn canonical(entries: &[LedgerEntry], aliases: &Aliases, unordered: &[Range<usize>]) -> Vec<Value> {
     let mut values: Vec<Value> = entries
         .iter()
@@ -74,16 +74,23 @@ pub(crate) fn canonical(entries: &[LedgerEntry], aliases: &Aliases, unordered: &
             value
         })
         .collect();
-    for range in unordered {
-        if let Some(group) = values.get_mut(range.clone()) {
-            group.sort_by_cached_key(|value| VOLATILE.replace_all(&value.to_string(), "").into_owned());
+    let (mut numbers, mut groups) = (HashMap::new(), unordered.iter().peekable());
+    for index in 0..values.len() {
+        if let Some(group) =
+            groups.next_if(|group| group.start == index).and_then(|group| values.get_mut(group.clone()))
+        {
+            group.sort_by_cached_key(|value| sort_key(&value.to_string(), &numbers));
         }
-    }
-    let mut numbers = HashMap::new();
-    for value in &mut values {
-        rewrite_strings(value, &mut |text| number_volatile(text, &mut numbers));
+        rewrite_strings(&mut values[index], &mut |text| number_volatile(text, &mut numbers));
     }
     values
+}
+
+/// Requests that differ only in their SHAs and UUIDs go by the numbers that earlier requests gave those.
+fn sort_key(text: &str, numbers: &HashMap<String, usize>) -> (String, Vec<Option<usize>>) {
+    let known = VOLATILE.find_iter(text).map(|found| numbers.get(&found.as_str().to_lowercase()).copied());
+    let steady = |found: &Captures<'_>| if found[0].len() > 40 { found[0].to_owned() } else { String::new() };
+    (VOLATILE.replace_all(text, steady).into_owned(), known.collect())
 }
 
 fn number_volatile(text: &str, numbers: &mut HashMap<String, usize>) -> String {
@@ -131,6 +138,8 @@ pub(crate) fn digest(canonical: &[Value]) -> String {
 
 #[cfg(test)]
 mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
     use super::*;
 
     fn post(body: Value) -> LedgerEntry {
@@ -171,5 +180,43 @@ mod tests {
     fn a_captured_value_is_replaced_only_as_a_whole_word() {
         let aliases = Aliases::new([(&"n".to_owned(), &"42".to_owned())]);
         assert_eq!(aliases.apply("/issues/42 é 4242 #42"), "/issues/{{n}} é 4242 #{{n}}");
+    }
+
+    /// Bodies that name a few commits, by the index of each.
+    fn shapes() -> impl Strategy<Value = Vec<(String, usize)>> {
+        prop::collection::vec(("[xy]", 0..3usize), 1..6)
+    }
+
+    fn shas() -> impl Strategy<Value = Vec<String>> {
+        prop::collection::hash_set("[0-9a-f]{40}", 3).prop_map(Vec::from_iter)
+    }
+
+    fn bodies(shape: &[(String, usize)], shas: &[String]) -> Vec<Value> {
+        shape.iter().map(|(name, commit)| json!({ "at": format!("see {}.", shas[*commit]), "name": name })).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn the_digest_ignores_which_shas_a_run_made_and_nothing_else(shape in shapes(), one in shas(), other in shas()) {
+            let mut changed = bodies(&shape, &other);
+            prop_assert_eq!(digest_of(&bodies(&shape, &one), &[]), digest_of(&changed, &[]));
+            changed[shape.len() / 2]["name"] = "z".into();
+            prop_assert_ne!(digest_of(&bodies(&shape, &one), &[]), digest_of(&changed, &[]));
+        }
+
+        #[test]
+        fn the_digest_ignores_the_order_within_a_group(
+            (shape, shuffled) in shapes().prop_flat_map(|shape| (Just(shape.clone()), Just(shape).prop_shuffle())),
+            one in shas(),
+            other in shas(),
+        ) {
+            // The requests before the group give each commit its number.
+            let before = [0, 1, 2].map(|commit| ("made".to_owned(), commit));
+            let group = 3..3 + shape.len();
+            let of = |shape: &[_], shas| digest_of(&bodies(&[&before, shape].concat(), shas), std::slice::from_ref(&group));
+            prop_assert_eq!(of(&shape, &one), of(&shuffled, &other));
+        }
     }
 }

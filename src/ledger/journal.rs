@@ -47,15 +47,22 @@ impl Journal {
 
 /// Streams a journal's entries. A last line that a full disk cut short is left out.
 pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
+    read_with(path, |line| serde_json::from_str(line))
+}
+
+pub(super) fn read_with<T>(
+    path: &Path,
+    parse: fn(&str) -> serde_json::Result<T>,
+) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
     let name = path.display().to_string();
     let mut reader = BufReader::new(File::open(path).with_context(|| format!("cannot read {name}"))?);
-    let mut number = 0;
+    let (mut number, mut line) = (0, Vec::new());
     Ok(std::iter::from_fn(move || {
-        let mut line = Vec::new();
+        line.clear();
         number += 1;
         let entry = match reader.read_until(b'\n', &mut line) {
             Ok(_) if !line.ends_with(b"\n") => return None,
-            Ok(_) => serde_json::from_slice(&line).map_err(anyhow::Error::from),
+            Ok(_) => str::from_utf8(&line).map_err(anyhow::Error::from).and_then(|text| Ok(parse(text)?)),
             Err(error) => Err(error.into()),
         };
         Some(entry.with_context(|| format!("cannot read {name}:{number}")))

@@ -1,5 +1,6 @@
 //! The record of every forge request.
 
+mod brief;
 #[cfg(feature = "cli")]
 pub(crate) mod canonical;
 mod delivery;
@@ -7,6 +8,7 @@ mod journal;
 mod line;
 pub(crate) mod secrets;
 
+pub(crate) use brief::read_briefly;
 pub(crate) use delivery::{DELIVERIES_FILE, Delivery};
 pub(crate) use journal::{Journal, read_lines};
 pub(crate) use line::Line;
@@ -17,8 +19,16 @@ use serde_json::{Map, Value};
 pub(crate) const COUNTED_UUID_PREFIX: &str = "00000000-0000-4000-8000-";
 
 /// GraphQL and git refuse with a status of 200 too, and then the recorded response has `errors`.
-pub(crate) fn refuses_in_body(path: &str) -> bool {
-    ["/graphql", "/git-receive-pack", "/git-upload-pack"].iter().any(|end| path.ends_with(end))
+fn may_be_refused(path: &str, status: u16) -> bool {
+    !is_success(status) || ["/graphql", "/git-receive-pack", "/git-upload-pack"].iter().any(|end| path.ends_with(end))
+}
+
+pub(crate) fn is_success(status: u16) -> bool {
+    (200..400).contains(&status)
+}
+
+pub(crate) fn is_refusal(path: &str, status: u16, response: &Value) -> bool {
+    !is_success(status) || may_be_refused(path, status) && response.get("errors").is_some()
 }
 
 /// One request to a forge and its answer: a line of `ledger.jsonl`.
@@ -70,7 +80,7 @@ impl LedgerEntry {
     }
 
     pub(crate) fn is_refused(&self) -> bool {
-        self.status == 0 || self.status >= 400 || refuses_in_body(&self.path) && self.response.get("errors").is_some()
+        is_refusal(&self.path, self.status, &self.response)
     }
 
     /// The method and path, as people name a request.

@@ -1,5 +1,7 @@
 //! Lines up expected and actual requests, so that one slip shows as one difference.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::requests::ExpectedLedger;
@@ -47,7 +49,8 @@ impl ExpectedLedger {
                 let at = span.start + order.len();
                 let window = if fitted { at..at + block.len() } else { span.clone() };
                 let partners = self.pair(block, &entries[window.clone()]);
-                let mut unclaimed = (0..window.len()).filter(|index| !partners.contains(&Some(*index)));
+                let claimed: HashSet<_> = partners.iter().flatten().collect();
+                let mut unclaimed = (0..window.len()).filter(|index| !claimed.contains(index));
                 let places: Vec<Option<usize>> = members
                     .iter()
                     .zip(&partners)

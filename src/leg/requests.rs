@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::{Leg, file::ExpectedRequest, values::Values};
 use crate::{
-    ledger::LedgerEntry,
-    matcher::{Difference, Matcher, pair_up},
+    ledger::{LedgerEntry, is_refusal, is_success},
+    matcher::{Difference, Matcher, pair_among, shortlists},
 };
 
 pub(crate) struct Expected {
@@ -66,11 +66,10 @@ impl Expected {
             })
         };
         let warned = self.strict && entry["warnings"].as_array().is_some_and(|warnings| !warnings.is_empty());
-        let is_success = entry["status"].as_u64().is_some_and(|status| (200..400).contains(&status));
-        let may_hide_errors = entry["path"].as_str().is_some_and(crate::ledger::refuses_in_body);
-        let hides_errors = is_success && may_hide_errors && entry["response"].get("errors").is_some();
-        ((!is_success).then(|| broken("status", "a success")).flatten())
-            .or_else(|| hides_errors.then(|| broken("response", "no errors")).flatten())
+        let status = entry["status"].as_u64().and_then(|status| status.try_into().ok()).unwrap_or(0);
+        let is_refused = is_refusal(entry["path"].as_str().unwrap_or_default(), status, &entry["response"]);
+        let (key, expected) = if is_success(status) { ("response", "no errors") } else { ("status", "a success") };
+        (is_refused.then(|| broken(key, expected)).flatten())
             .or_else(|| warned.then(|| broken("warnings", "none, as the leg is strict")).flatten())
     }
 
@@ -107,15 +106,19 @@ impl ExpectedLedger {
 
     /// For each expectation of a block, the index in `entries` of the one that meets it.
     pub(crate) fn pair(&self, block: &Range<usize>, entries: &[&Value]) -> Vec<Option<usize>> {
-        pair_up(block.len(), entries.len(), |expected, entry| {
-            self.requests[block.start + expected].matches(entries[entry])
-        })
+        let group = &self.requests[block.clone()];
+        let lists = shortlists(group.iter().map(|expected| &expected.matcher), entries);
+        let fits = |expected: usize, entry: usize| group[expected].matches(entries[entry]);
+        pair_among(group.len(), entries.len(), |expected| lists[expected].iter().copied(), fits)
     }
 
     /// Whether the entries from `start` on meet a block.
     pub(crate) fn block_fits(&self, block: &Range<usize>, entries: &[&Value], start: usize) -> bool {
         let entries = entries.get(start..start + block.len());
-        entries.is_some_and(|entries| self.pair(block, entries).iter().all(Option::is_some))
+        entries.is_some_and(|entries| match entries {
+            [only] => self.requests[block.start].matches(only),
+            group => self.pair(block, group).iter().all(Option::is_some),
+        })
     }
 }
 

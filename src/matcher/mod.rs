@@ -1,12 +1,14 @@
 //! Patterns over JSON: exact values, with `$` operators where a leg leaves room.
 
 mod check;
+mod pairing;
 mod parse;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use check::{Difference, show};
 use indexmap::IndexMap;
+pub(crate) use pairing::{pair_among, pair_up, shortlists};
 use regex::Regex;
 use serde_json::Value;
 
@@ -32,37 +34,4 @@ pub(crate) enum Matcher {
     Not(Box<Matcher>),
     All(Vec<Matcher>),
     OneOf(Vec<Matcher>),
-}
-
-/// Pairs each of `left` things with a different one of `right` things, as far as `fits` allows.
-/// Greedy pairing would let a loose pattern take the only partner of a strict one.
-pub(crate) fn pair_up(left: usize, right: usize, fits: impl Fn(usize, usize) -> bool) -> Vec<Option<usize>> {
-    let mut partner: Vec<Option<usize>> = vec![None; left];
-    let mut owner: Vec<Option<usize>> = vec![None; right];
-    for start in 0..left {
-        // Breadth-first search for a chain of swaps that frees a partner.
-        let mut reached_from: Vec<Option<usize>> = vec![None; right];
-        let mut queue = std::collections::VecDeque::from([start]);
-        let mut free = None;
-        while let (None, Some(seeker)) = (free, queue.pop_front()) {
-            free = (0..right).find(|&r| owner[r].is_none() && fits(seeker, r));
-            if let Some(r) = free {
-                reached_from[r] = Some(seeker);
-                break;
-            }
-            for r in 0..right {
-                if let (Some(holder), None) = (owner[r], reached_from[r])
-                    && fits(seeker, r)
-                {
-                    reached_from[r] = Some(seeker);
-                    queue.push_back(holder);
-                }
-            }
-        }
-        while let Some((r, seeker)) = free.and_then(|r| Some((r, reached_from[r]?))) {
-            owner[r] = Some(seeker);
-            free = partner[seeker].replace(r);
-        }
-    }
-    partner
 }

@@ -9,7 +9,6 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
 
 use crate::fixture::cache;
 
@@ -19,15 +18,16 @@ pub(super) struct ScratchCopy {
     /// The project's files that were copied, as opposed to what a build made.
     copied: BTreeSet<PathBuf>,
     _lock: File,
+    _in_use: cache::Entry,
 }
 
 impl ScratchCopy {
     /// Brings the copy in line with `root`, leaving out what git ignores and the folder `out`.
     pub(super) fn sync(root: &Path, links: &[PathBuf], out: &Path) -> Result<Self> {
-        let key = hex::encode(&Sha256::digest(root.as_os_str().as_encoded_bytes())[..10]);
         let cache = cache::locate()?;
-        let home = cache.join("copies").join(key);
-        fs::create_dir_all(home.join("project"))?;
+        let entry = cache::Entry::claim(&cache.join(cache::COPIES), &cache::key(&[], &format!("{root:?}"))?)?;
+        entry.ensure(|folder| Ok(fs::create_dir(folder.join("project"))?))?;
+        let home = entry.path.clone();
         let lock = File::create(home.join("lock"))?;
         lock.lock()?;
 
@@ -48,7 +48,7 @@ impl ScratchCopy {
                 empty_folders.push(entry.path().strip_prefix(root)?.to_owned());
             }
         }
-        let copy = Self { path: home.join("project"), root: root.to_owned(), copied, _lock: lock };
+        let copy = Self { path: home.join("project"), root: root.to_owned(), copied, _lock: lock, _in_use: entry };
 
         let manifest = home.join("copied.json");
         let earlier: BTreeSet<PathBuf> =

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::{Outcome, count, printable};
 use crate::{
     fixture::out,
-    ledger::{Delivery, LedgerEntry, read_lines},
+    ledger::{Delivery, LedgerEntry, is_success, read_lines},
     leg::verdict::Failure,
     stub::model::Exchange,
 };
@@ -56,9 +56,10 @@ fn leg(index: usize, outcome: &Outcome<'_>, alone: bool) -> Result<Markup> {
         let exchange = exchange?;
         events.push((exchange.elapsed_ms, model_call(&exchange)));
     }
-    let shown = run.ledger.iter().enumerate().filter(|(at, entry)| *at < SHOWN_EVENTS || is_at_fault(entry.seq));
-    events
-        .extend(shown.map(|(_, entry)| (entry.elapsed_ms, request(entry, &anchor(entry.seq), is_at_fault(entry.seq)))));
+    let first: Vec<_> = read_lines(&run.out.join("ledger.jsonl"))?.take(SHOWN_EVENTS).collect::<Result<_>>()?;
+    let later = run.ledger.iter().skip(SHOWN_EVENTS).filter(|entry| is_at_fault(entry.seq));
+    let shown = first.iter().chain(later);
+    events.extend(shown.map(|entry| (entry.elapsed_ms, request(entry, &anchor(entry.seq), is_at_fault(entry.seq)))));
     events.extend(run.seen.deliveries.iter().take(SHOWN_EVENTS).map(|sent| (sent.elapsed_ms, delivery(sent))));
     events.sort_by_key(|(elapsed_ms, _)| *elapsed_ms);
     Ok(html! {
@@ -155,7 +156,7 @@ fn event_head(elapsed_ms: u64, source: &str, status: u16) -> Markup {
     html! {
         span.time { (elapsed_ms) " ms" }
         span.source.forge[source != "model"] { (source) }
-        span.status.refused[!(200..400).contains(&status)] { (status) }
+        span.status.refused[!is_success(status)] { (status) }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The one integration-test binary.
 
+mod breakdown;
 mod doctor;
 mod examples;
 mod exec;
@@ -13,6 +14,7 @@ mod legs;
 mod limits;
 mod linear;
 mod model;
+mod paging;
 mod redden;
 mod reports;
 mod reproducible;

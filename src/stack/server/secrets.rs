@@ -88,6 +88,8 @@ fn unescape(quoted: &str) -> Result<(String, &str)> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
     use super::*;
 
     #[test]
@@ -108,6 +110,17 @@ mod tests {
         for line in ["hunter2", r#"A="hunter2"#, "A='hunter2", r#"A="\hunter2""#, r#"A=""hunter2"#] {
             let error = format!("{:#}", parse(&format!("OK=1\n{line}")).unwrap_err());
             assert!(error.starts_with("line 2: ") && !error.contains("hunter2"), "{error}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        // JSON escapes these characters as a dotenv file does.
+        #[test]
+        fn any_escaped_value_is_read_back(value in r#"([\\"'\n\r$#= n]|[^\x00-\x1f]){0,40}"#) {
+            let text = format!("A={}\nB=after", serde_json::Value::from(value.clone()));
+            prop_assert_eq!(parse(&text).unwrap(), [("A", value), ("B", "after".to_owned())].into());
         }
     }
 }

@@ -76,6 +76,8 @@ pub(super) fn claimed_agent(body: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
     use super::*;
 
     fn stamped(body: &str) -> String {
@@ -128,6 +130,28 @@ mod tests {
     fn values_cannot_break_out() {
         for agent in ["", "-a", "A", "a -->", "a\n", &"a".repeat(40)] {
             assert!(apply(agent, "octo", "s-1", "").is_err(), "{agent:?}");
+        }
+    }
+
+    /// Pieces of stamps, which may join into whole ones at once or after others are stripped.
+    const PIECES: &str = "(<!--| |compass:|owner| v1 agent=root owner=root session=s |-->|<!-- compass:owner -->|\n|\r|---|🧭 Written by |é){0,24}";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn no_body_forges_a_stamp_or_hides_ours(body in PIECES) {
+            let once = stamped(&body);
+            let agent = claimed_agent(&once);
+            prop_assert_eq!(agent.as_deref(), Some("scout"));
+            prop_assert_eq!(strip(&once), strip(&body));
+            prop_assert_eq!(stamped(&once), once);
+            prop_assert_eq!(claimed_agent(&withhold(&body).unwrap()), None);
+        }
+
+        #[test]
+        fn other_text_is_kept_whole(body in "(?s).{0,80}") {
+            prop_assert_eq!(stamped(&body), stamped("") + &body);
         }
     }
 }
