@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use rcgen::{
     BasicConstraints, CertificateParams, DnType, ExtendedKeyUsagePurpose, IsCa, Issuer, KeyPair, KeyUsagePurpose,
+    PKCS_ECDSA_P256_SHA256,
 };
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_rustls::TlsAcceptor;
@@ -23,7 +24,7 @@ impl Identity {
         ca.distinguished_name.push(DnType::CommonName, "forge-e2e throwaway CA");
         ca.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
         ca.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::CrlSign];
-        let ca_key = KeyPair::generate()?;
+        let ca_key = new_key()?;
         let ca_pem = ca.self_signed(&ca_key)?.pem();
 
         let mut leaf = CertificateParams::new(names.into_iter().map(str::to_owned).collect::<Vec<_>>())?;
@@ -31,7 +32,7 @@ impl Identity {
         leaf.key_usages = vec![KeyUsagePurpose::DigitalSignature];
         leaf.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         leaf.use_authority_key_identifier_extension = true;
-        let key = KeyPair::generate()?;
+        let key = new_key()?;
         let cert_pem = leaf.signed_by(&key, &Issuer::new(ca, ca_key))?.pem();
         Ok(Self { ca_pem, cert_pem, key_pem: key.serialize_pem() })
     }
@@ -45,6 +46,11 @@ impl Identity {
         config.alpn_protocols = vec![b"http/1.1".to_vec()];
         Ok(Arc::new(config).into())
     }
+}
+
+/// On the default curve, P-384, the start and each handshake take milliseconds more.
+fn new_key() -> Result<KeyPair> {
+    Ok(KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256)?)
 }
 
 pub(super) fn provider() -> rustls::crypto::CryptoProvider {

@@ -19,6 +19,8 @@ use crate::document::{FileError, Format, Node, Source};
 
 /// The user whose token steps get as `GH_TOKEN`.
 pub(crate) const DEFAULT_USER: &str = "octo";
+/// When everything in the world came to be. It is fixed, so that seeded commits keep their SHAs.
+pub(crate) const SEEDED_AT: jiff::Timestamp = jiff::Timestamp::constant(1_704_067_200, 0);
 
 const DEFAULT_WORLD: &str = "the default world";
 

@@ -46,10 +46,8 @@ pub(super) use self::{
     search::{Search, SearchOrder},
     shelves::IssueKind,
 };
+pub(super) use crate::world::SEEDED_AT;
 use crate::{stub::credentials::Credentials, world::World};
-
-/// When everything in the world came to be. It is fixed, so that seeded commits keep their SHAs.
-pub(super) const SEEDED_AT: Timestamp = Timestamp::constant(1_704_067_200, 0);
 
 pub(crate) struct GitHub {
     credentials: Arc<Credentials>,

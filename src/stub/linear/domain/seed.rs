@@ -6,11 +6,10 @@ use serde_json::{Value, json};
 
 use super::{Caller, Entity, Kind, Outcome, Refusal, Workspace};
 use crate::world::{
-    DEFAULT_USER, Role, World,
+    DEFAULT_USER, Role, SEEDED_AT, World,
     linear::{DEFAULT_STATES, Team},
 };
 
-const SEEDED_AT: Timestamp = Timestamp::constant(1_704_067_200, 0);
 const APP_NAME: &str = "forge-e2e";
 const PROJECT_STATUSES: [(&str, &str); 5] = [
     ("Backlog", "backlog"),
