@@ -51,6 +51,8 @@ mod cli;
 mod document;
 #[cfg(feature = "cli")]
 mod fixture;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod ledger;
 #[cfg(feature = "cli")]
 mod leg;

@@ -19,7 +19,7 @@ use crate::{
 ///
 /// It serves on the tokio runtime that started it, so a blocking client needs a thread of its own.
 pub struct ForgeStub {
-    pub(super) stubs: Stubs,
+    pub(crate) stubs: Stubs,
     /// In the order of their keys.
     app_ids: [u64; 2],
     _scratch: TempDir,

@@ -36,15 +36,7 @@ pub(super) type Claim = Option<SemaphorePermit<'static>>;
 /// The request, without its body if that is refused.
 pub(super) async fn read(request: http::Request<Incoming>) -> (Request, Result<Claim, Refusal>) {
     let (head, incoming) = request.into_parts();
-    let host = head.headers.get("host").and_then(|host| host.to_str().ok()).unwrap_or_default();
-    let mut request = Request {
-        method: head.method.to_string(),
-        host: host.to_lowercase(),
-        path: head.uri.path().to_owned(),
-        query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
-        headers: head.headers,
-        ..Request::default()
-    };
+    let mut request = bare(head);
     let body = match incoming.size_hint().exact() {
         Some(0) => return (request, Ok(None)),
         // Such a client sends nothing until it is asked to.
@@ -58,6 +50,19 @@ pub(super) async fn read(request: http::Request<Incoming>) -> (Request, Result<C
         Ok(claim)
     });
     (request, claim)
+}
+
+/// The request before its body.
+pub(super) fn bare(head: http::request::Parts) -> Request {
+    let host = head.headers.get("host").and_then(|host| host.to_str().ok()).unwrap_or_default();
+    Request {
+        method: head.method.to_string(),
+        host: host.to_lowercase(),
+        path: head.uri.path().to_owned(),
+        query: form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes()).into_owned().collect(),
+        headers: head.headers,
+        ..Request::default()
+    }
 }
 
 /// Reads a refused body to its end too, since a client that is cut off sees no answer.
@@ -82,7 +87,7 @@ async fn collect(mut incoming: Incoming) -> Result<(Bytes, Claim), Refusal> {
 }
 
 /// `None` if it is not JSON. Its shape is measured first, since parsing is what takes the memory.
-fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
+pub(super) fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
     let (mut depth, mut values, mut bytes) = (0, 0, body.iter());
     let is_container = matches!(body.trim_ascii_start().first(), Some(b'{' | b'['));
     while let Some(byte) = bytes.next().filter(|_| is_container) {

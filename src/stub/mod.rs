@@ -8,6 +8,8 @@ pub(crate) mod credentials;
 mod exchange;
 pub(crate) mod faults;
 mod front;
+#[cfg(fuzzing)]
+mod fuzzing;
 pub(crate) mod github;
 mod graphql;
 mod intake;

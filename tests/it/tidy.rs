@@ -7,8 +7,10 @@ use regex::Regex;
 use crate::support::{ROOT, files_under};
 
 /// Each module may import only those after it.
-const LAYERS: [&str; 12] =
-    ["cli", "report", "redden", "fixture", "leg", "seal", "library", "stub", "world", "ledger", "matcher", "document"];
+const LAYERS: [&str; 13] = [
+    "fuzzing", "cli", "report", "redden", "fixture", "leg", "seal", "library", "stub", "world", "ledger", "matcher",
+    "document",
+];
 
 /// Each source file's top-level module, path and text.
 fn sources() -> Vec<(String, String, String)> {

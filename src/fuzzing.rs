@@ -1,0 +1,42 @@
+//! The fuzzer's ways in. They panic where the product breaks its word, and exist only under `--cfg fuzzing`.
+
+use std::{cell::RefCell, sync::LazyLock};
+
+use tokio::runtime::Runtime;
+
+use crate::{
+    document::Source,
+    leg::{Leg, Origin, observations::Observations, verdict::judge},
+    library::ForgeStub,
+};
+
+const WORLD: &str = r#"
+    linear.team.ENG.issue = [{ title = "One", labels = ["Bug"] }, { title = "Two" }]
+    [repo."acme/app"]
+    issue = [{ title = "One", labels = ["bug"], comments = ["First"] }]
+    pull = [{ title = "Two", head = "feature" }]
+"#;
+/// Requests build on each other's state, and a new stub now and then keeps that and the ledger small.
+const REQUESTS_PER_STUB: usize = 200;
+
+/// A leg file, with its world, patterns, references and model script.
+pub fn leg(input: &[u8]) {
+    let source = Source::new("leg", &String::from_utf8_lossy(input));
+    match Leg::from_source(Origin::Bundled("fuzzed".to_owned()), &source) {
+        Ok(leg) => drop(judge(&leg, &Observations::default(), &[Default::default()])),
+        Err(error) => assert!(!error.to_string().is_empty()),
+    }
+}
+
+/// `METHOD HOST/PATH?QUERY`, a line end, and a body.
+pub fn request(input: &[u8]) {
+    static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
+    thread_local!(static CURRENT: RefCell<(Option<ForgeStub>, usize)> = RefCell::default());
+    CURRENT.with_borrow_mut(|(stub, count)| {
+        if *count % REQUESTS_PER_STUB == 0 {
+            *stub = Some(RUNTIME.block_on(ForgeStub::with_world(WORLD)).unwrap());
+        }
+        *count += 1;
+        stub.as_ref().unwrap().stubs.shared.fuzz(input);
+    });
+}
