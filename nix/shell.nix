@@ -9,6 +9,7 @@ let
     pkgs.rustfmt
 
     pkgs.actionlint
+    pkgs.cargo-deny
     pkgs.deadnix
     pkgs.mypy
     pkgs.ruff

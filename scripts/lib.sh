@@ -57,11 +57,20 @@ need_node_modules() {
     cat "$project"/package{,-lock}.json >"$stamp"
 }
 
+need_node() {
+    # Debian's npm conflicts with other builds of Node.
+    command -v node >/dev/null || need_packages nodejs npm
+}
+
+# Probot and emulate need a later Node than Debian 12 has.
+need_later_node() {
+    in_dev_shell || need_conda "$tools/node" nodejs=22.22.3
+}
+
 # The examples and the client suites each keep their packages beside them, where a seal can see them.
 need_clients() {
     need_packages python3-venv
-    # Debian's npm conflicts with other builds of Node.
-    command -v node >/dev/null || need_packages nodejs npm
+    need_node
     need_venv examples/python-agent/.venv examples/python-agent/requirements.txt
     need_venv tests/clients/.venv tests/clients/requirements.txt
     need_node_modules examples/coding-agent
@@ -89,7 +98,7 @@ need_linters() {
     in_dev_shell && return
     need_packages python3-venv shellcheck
     need_venv "$tools/lint" scripts/lint-requirements.txt
-    need_conda "$tools/conda" actionlint=1.7.12 deadnix=1.3.1 statix=0.5.8
+    need_conda "$tools/conda" actionlint=1.7.12 cargo-deny=0.19.0 deadnix=1.3.1 statix=0.5.8
     PATH=$tools/lint/bin:$PATH:$tools/conda/bin
 }
 

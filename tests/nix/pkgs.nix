@@ -40,8 +40,8 @@ let
   coreutils = fromHost "coreutils" [ "chmod" "cp" "env" "mktemp" "sort" ];
 in
 lib.genAttrs [
-  "actionlint" "cacert" "clippy" "curl" "deadnix" "gh" "jq" "mypy" "nix" "nodejs" "procps" "ruff" "rumdl"
-  "rustc" "rustfmt" "shellcheck" "statix" "util-linux"
+  "actionlint" "cacert" "cargo-deny" "clippy" "curl" "deadnix" "gh" "jq" "mypy" "nix" "nodejs" "procps"
+  "ruff" "rumdl" "rustc" "rustfmt" "shellcheck" "statix" "util-linux"
 ] empty
 // {
   inherit coreutils lib runCommand;
