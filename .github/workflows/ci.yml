@@ -27,6 +27,7 @@ jobs:
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - run: scripts/test
+      - run: scripts/steadiness --short
       - run: scripts/package-check
 
   nix:
