@@ -225,6 +225,9 @@ pub(crate) struct StepExpectation {
 #[serde(deny_unknown_fields, default)]
 pub(crate) struct Expectations {
     /// The whole ledger, in order.
+    // A seal gets the leg as JSON, and has no use for what may be most of it.
+    #[serde(skip_serializing)]
+    #[schemars(!skip_serializing)]
     pub request: Option<Vec<ExpectedRequest>>,
     /// Every webhook that was sent, in order. If left out, each must be answered with a success.
     pub delivery: Option<Vec<ExpectedDelivery>>,

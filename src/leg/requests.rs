@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use anyhow::Result;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use super::{Leg, file::ExpectedRequest, values::Values};
 use crate::{
@@ -21,20 +21,16 @@ pub(crate) struct Expected {
 
 impl Expected {
     pub(crate) fn new(request: &ExpectedRequest, values: &Values, strict: bool) -> Result<Self> {
-        let mut stated: Map<String, Value> = serde_json::from_value(serde_json::to_value(request)?)?;
-        stated.retain(|key, pattern| !pattern.is_null() && key != "unordered");
-        stated.values_mut().for_each(|pattern| *pattern = values.expand_pattern(pattern));
+        let written = serde_json::to_value(request)?;
+        let patterns =
+            written.as_object().into_iter().flatten().filter(|(key, it)| !it.is_null() && *key != "unordered");
+        let mut stated: Map<_, _> = patterns.map(|(key, it)| (key.clone(), values.expand_pattern(it))).collect();
         stated.get_mut("query").into_iter().for_each(numbers_as_text);
         let route: Map<_, _> = ["method", "path", "operation"]
             .iter()
             .filter_map(|&key| Some((key.into(), stated.get(key)?.clone())))
             .collect();
-        Ok(Self {
-            matcher: Matcher::parse(&json!({ "$partial": stated }))?,
-            route: Matcher::parse(&json!({ "$partial": route }))?,
-            strict,
-            stated,
-        })
+        Ok(Self { matcher: Matcher::partial(&stated)?, route: Matcher::partial(&route)?, strict, stated })
     }
 
     pub(crate) fn matches(&self, entry: &Value) -> bool {

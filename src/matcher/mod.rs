@@ -6,6 +6,8 @@ mod parse;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 pub(crate) use check::{Difference, show};
 use indexmap::IndexMap;
 pub(crate) use pairing::{pair_among, pair_up, shortlists};
@@ -30,7 +32,7 @@ pub(crate) enum Matcher {
     Contains(Box<Matcher>),
     StartsWith(String),
     EndsWith(String),
-    Regex(Regex),
+    Regex(Arc<Regex>),
     Not(Box<Matcher>),
     All(Vec<Matcher>),
     OneOf(Vec<Matcher>),

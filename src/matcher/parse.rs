@@ -1,3 +1,6 @@
+use std::{collections::BTreeMap, sync::Arc};
+
+use parking_lot::Mutex;
 use regex::Regex;
 use serde_json::{Map, Value};
 
@@ -61,6 +64,11 @@ impl Matcher {
         }
     }
 
+    /// An object with at least these keys.
+    pub(crate) fn partial(table: &Map<String, Value>) -> Parsed {
+        object(table, true)
+    }
+
     pub(crate) fn parse(pattern: &Value) -> Parsed {
         match pattern {
             Value::Array(items) => list(items).map(Self::Array),
@@ -73,6 +81,22 @@ impl Matcher {
             scalar => Ok(Self::Equals(scalar.clone())),
         }
     }
+}
+
+/// A leg's patterns are parsed once to check them and again to judge, and a long leg repeats them.
+fn compile(pattern: &str) -> Result<Arc<Regex>, regex::Error> {
+    const KEPT: usize = 256;
+    static COMPILED: Mutex<BTreeMap<String, Arc<Regex>>> = Mutex::new(BTreeMap::new());
+    let mut compiled = COMPILED.lock();
+    if let Some(regex) = compiled.get(pattern) {
+        return Ok(regex.clone());
+    }
+    if compiled.len() == KEPT {
+        compiled.clear();
+    }
+    let regex = Arc::new(Regex::new(pattern)?);
+    compiled.insert(pattern.to_owned(), regex.clone());
+    Ok(regex)
 }
 
 fn list(items: &[Value]) -> Parsed<Vec<Matcher>> {
@@ -92,7 +116,7 @@ fn operator(name: &str, argument: &Value) -> Parsed {
         ("$any" | "$absent" | "$null", _) => return bad(format!("`{name}` takes `true`")),
         ("$starts_with", Value::String(text)) => Matcher::StartsWith(text.clone()),
         ("$ends_with", Value::String(text)) => Matcher::EndsWith(text.clone()),
-        ("$regex", Value::String(pattern)) => match Regex::new(pattern) {
+        ("$regex", Value::String(pattern)) => match compile(pattern) {
             Ok(regex) => Matcher::Regex(regex),
             Err(error) => {
                 let error = error.to_string();

@@ -1,6 +1,6 @@
 //! From a declared world to GitHub's starting state.
 
-use std::{collections::HashMap, io::ErrorKind, path::Path, sync::Arc};
+use std::{collections::HashMap, io::ErrorKind, panic::resume_unwind, path::Path, sync::Arc, thread};
 
 use anyhow::{Context, Result, anyhow};
 use indexmap::IndexMap;
@@ -34,8 +34,8 @@ impl GitHub {
         for (login, user) in &world.user {
             github.ensure_account(login, AccountKind::User(user.role));
         }
-        for (name, repo) in &world.repo {
-            github.seed_repo(name, repo, &git_root).with_context(|| format!("cannot seed {name}"))?;
+        for ((name, repo), git) in world.repo.iter().zip(seed_gits(world, &git_root)) {
+            git.and_then(|git| github.seed_repo(name, repo, git)).with_context(|| format!("cannot seed {name}"))?;
         }
         for (_, app) in world.app.named() {
             github.seed_app(app, world)?;
@@ -44,7 +44,7 @@ impl GitHub {
         Ok(github)
     }
 
-    fn seed_repo(&mut self, full_name: &str, declared: &world::Repo, git_root: &Path) -> Result<()> {
+    fn seed_repo(&mut self, full_name: &str, declared: &world::Repo, git: Git) -> Result<()> {
         let (owner, name) = full_name.split_once('/').context("its name has no owner")?;
         let key = RepoKey(self.repos.len());
         let mut repo = Repo {
@@ -55,7 +55,7 @@ impl GitHub {
             private: declared.private,
             default_branch: declared.default_branch.clone(),
             protected: declared.protected.clone(),
-            git: seed_git(declared, &git_root.join(format!("{full_name}.git")))?,
+            git,
             code: Default::default(),
             first_number: declared.first_number.into(),
             issues: Vec::with_capacity(declared.issue.len()),
@@ -135,6 +135,17 @@ impl GitHub {
         self.apps.push(app);
         Ok(())
     }
+}
+
+/// Writing these is most of the time that a stub takes to start, so a few are written at once.
+fn seed_gits(world: &World, root: &Path) -> Vec<Result<Git>> {
+    let repos: Vec<_> = world.repo.iter().collect();
+    let seed = |(name, repo): &(&String, &world::Repo)| seed_git(repo, &root.join(format!("{name}.git")));
+    thread::scope(|scope| {
+        let shares = repos.chunks(repos.len().div_ceil(4).max(1));
+        let threads: Vec<_> = shares.map(|share| scope.spawn(|| share.iter().map(seed).collect::<Vec<_>>())).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect()
+    })
 }
 
 fn seed_git(declared: &world::Repo, path: &Path) -> Result<Git> {

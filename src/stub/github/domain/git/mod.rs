@@ -54,6 +54,8 @@ impl Git {
     pub(super) fn init(path: &Path, default_branch: &str) -> Result<Self> {
         let mut options = RepositoryInitOptions::new();
         options.bare(true).external_template(false).initial_head(&format!("refs/heads/{default_branch}"));
+        // Another thread may be making the owner's folder too, which this call is sure to allow.
+        std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))?;
         let repository =
             Repository::init_opts(path, &options).with_context(|| format!("cannot create {}", path.display()))?;
         // The user's own settings would change diffs and merges, so only the repository's are read.
