@@ -2,7 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::{document::FileError, fixture::image, report::terminal::Terminal};
+use crate::{
+    document::FileError,
+    fixture::{image, out},
+    report::terminal::Terminal,
+};
 
 #[derive(clap::Args)]
 pub(super) struct Image {
@@ -17,6 +21,8 @@ pub(super) struct Image {
 impl Image {
     pub(super) fn run(self) -> Result<u8> {
         let binary = self.binary.map_or_else(std::env::current_exe, Ok)?;
+        // Every entry of a tar file has this word in its header.
+        out::check_ours(&self.out, "ustar")?;
         let digest =
             image::build(&binary, &self.out).map_err(|error| FileError::whole("image", format!("{error:#}")))?;
         Terminal::default().print(&digest);

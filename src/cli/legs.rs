@@ -51,6 +51,12 @@ fn legs_in(folder: &Path) -> Result<Vec<Origin>, FileError> {
     Ok(legs)
 }
 
+/// The stem of `...toml` would lead out of `--out`.
+pub(super) fn folder_name(origin: &Origin) -> String {
+    let stem = origin.stem();
+    if matches!(stem.as_str(), "" | "." | "..") { format!("{stem}_") } else { stem }
+}
+
 /// A leg's folder is named after its file, or after its path where names collide.
 pub(super) fn out_folders(legs: &[Leg], out: &Path) -> Vec<PathBuf> {
     let here = std::env::current_dir().unwrap_or_default();
@@ -64,7 +70,7 @@ pub(super) fn out_folders(legs: &[Leg], out: &Path) -> Vec<PathBuf> {
                 relative.components().filter(|part| matches!(part, Component::Normal(_))).collect()
             }
             Origin::Bundled(_) if collides => leg.origin.to_string().into(),
-            _ => stem.into(),
+            origin => folder_name(origin).into(),
         };
         let mut folder = out.join(name).into_os_string();
         while out.join("report.html") == folder || folders.iter().any(|taken| *taken == folder) {

@@ -15,7 +15,7 @@ use crate::{
         launch::{self, Options},
         out::{self, OutDir},
     },
-    leg::Leg,
+    leg::{Leg, Origin},
     report::{Outcome, html, json, junit, terminal::Terminal},
     seal::signals,
 };
@@ -74,19 +74,22 @@ fn shard(text: &str) -> Result<(usize, usize), &'static str> {
 
 impl Run {
     pub(super) fn run(self) -> Result<u8> {
-        let (flags, legs) = (self.flags, legs::load(&self.legs)?);
+        let (flags, report) = (&self.flags, self.flags.out.path.join("report.html"));
+        // No earlier verdict may outlive a run that breaks down, even on a leg that no longer loads.
+        out::remove_ours(&report, out::REPORT_MARK)?;
+        flags.junit.iter().try_for_each(|file| out::remove_ours(file, "<testsuite"))?;
+        let legs = legs::load(&self.legs).inspect_err(|_| {
+            for folder in self.legs.iter().map(|leg| legs::folder_name(&Origin::parse(leg))) {
+                let _ = out::remove_ours(&flags.out.path.join(folder).join("result.json"), out::RESULT_MARK);
+            }
+        })?;
         launch::check_vars(&legs.iter().collect::<Vec<_>>(), &flags.vars.pairs)?;
         let chosen = flags.choose(&legs)?;
         if flags.update {
             chosen.iter().try_for_each(|(leg, _)| update::file_of(leg).map(drop))?;
         }
-        // No earlier verdict may outlive a run that breaks down.
-        let report = flags.out.path.join("report.html");
         out::create(&flags.out.path)?;
-        chosen.iter().try_for_each(|(_, folder)| OutDir::claim(folder).map(drop))?;
-        for stale in flags.junit.iter().chain([&report]).filter(|path| path.is_file()) {
-            let _ = std::fs::remove_file(stale);
-        }
+        chosen.iter().try_for_each(|(_, folder)| OutDir::claim_for_leg(folder).map(drop))?;
         signals::stop_on_interrupt()?;
         let terminal = Terminal::default();
         let outcomes = flags.run_all(&chosen, &terminal)?;

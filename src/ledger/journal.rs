@@ -1,6 +1,7 @@
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader},
+    os::unix::fs::FileExt,
     path::{Path, PathBuf},
 };
 
@@ -15,6 +16,7 @@ pub(crate) struct Journal {
     path: PathBuf,
     file: File,
     lines: u64,
+    length: u64,
     /// Kept from line to line, to spare its growing.
     buffer: Vec<u8>,
 }
@@ -22,7 +24,7 @@ pub(crate) struct Journal {
 impl Journal {
     pub(crate) fn create(path: PathBuf) -> Result<Self> {
         let file = File::create(&path).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(Self { path, file, lines: 0, buffer: Vec::new() })
+        Ok(Self { path, file, lines: 0, length: 0, buffer: Vec::new() })
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -38,14 +40,18 @@ impl Journal {
         self.buffer.shrink_to(KEPT_BUFFER_BYTES);
         serde_json::to_writer(&mut self.buffer, entry)?;
         self.buffer.push(b'\n');
-        let written = self.file.write_all(&super::secrets::scrub(&self.buffer));
-        written.with_context(|| format!("cannot write {}", self.path.display()))?;
-        self.lines += 1;
+        let line = super::secrets::scrub(&self.buffer);
+        if let Err(error) = self.file.write_all_at(&line, self.length) {
+            // Half a line would run into the next one.
+            let _ = self.file.set_len(self.length);
+            return Err(error).with_context(|| format!("cannot write {}", self.path.display()));
+        }
+        (self.lines, self.length) = (self.lines + 1, self.length + line.len() as u64);
         Ok(())
     }
 }
 
-/// Streams a journal's entries. A last line that a full disk cut short is left out.
+/// Streams a journal's entries. A last line that a SIGKILL cut short is left out.
 pub(crate) fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<impl Iterator<Item = Result<T>> + use<T>> {
     read_with(path, |line| serde_json::from_str(line))
 }

@@ -74,10 +74,56 @@ fn a_full_or_read_only_disk_is_named() {
 #[test]
 fn out_keeps_the_files_that_are_not_ours() {
     let project = Project::new();
-    let mine = ["out/notes.txt", "out/leg/step.log", "out/leg/deep/ledger.jsonl", "out/other/result.json"];
+    let mine = ["out/result.json", "out/leg/step.log", "out/leg/deep/ledger.jsonl", "out/other/result.json"];
     mine.iter().for_each(|name| _ = project.write(name, "mine"));
     project.write("leg.toml", format!("expect.request = [{{}}]\n{FILE_AN_ISSUE}"));
     project.forge(&["run", "leg.toml", "--out", "out"]).exits(0);
     project.forge(&["exec", "--out", "out", "true"]).exits(0);
     assert_eq!(mine.map(|name| project.read(name)), ["mine"; 4]);
+}
+
+#[test]
+fn a_file_that_has_one_of_our_names_is_not_replaced() {
+    for (name, arguments) in [
+        ("out/model.jsonl", "exec --out out true"),
+        ("out/leg/result.json", "run leg.toml --out out"),
+        ("out/leg/postgres.log", "run leg.toml --out out"),
+        ("out/report.html", "run leg.toml --out out"),
+        ("pom.xml", "run leg.toml --junit pom.xml"),
+        ("notes", "image --binary /usr/bin/true --out notes"),
+    ] {
+        let project = Project::new();
+        project.write(name, "mine").write("leg.toml", FILE_AN_ISSUE);
+        project
+            .forge(&arguments.split(' ').collect::<Vec<_>>())
+            .exits(2)
+            .says(&format!("{name}: this is not forge-e2e's"));
+        assert_eq!(project.read(name), "mine");
+    }
+}
+
+#[test]
+fn no_green_outlives_a_leg_that_no_longer_loads() {
+    let project = Project::new();
+    let run =
+        |leg: &str| project.write("...toml", leg).forge(&["run", "./...toml", "--out", "out", "--junit", "j.xml"]);
+    let verdicts = || ["out/.._/result.json", "out/report.html", "j.xml"].map(|name| project.path(name).exists());
+    run(&format!("expect.request = [{{}}]\n{FILE_AN_ISSUE}")).exits(0);
+    assert_eq!(verdicts(), [true; 3]);
+    run("bad =").exits(2);
+    assert_eq!(verdicts(), [false; 3]);
+}
+
+#[test]
+fn a_disk_that_was_full_for_a_moment_leaves_whole_lines() {
+    let ask = "for _ in 1 2 3 4; do curl -s -H \"Authorization: token $GH_TOKEN\" https://api.github.com/user; done >/dev/null";
+    let project = Project::new();
+    project
+        .write("fill.sh", format!("{ask}\ncat /dev/zero >disk/filler\n{ask}\nrm disk/filler\n{ask}"))
+        .write("disk/kept", "");
+    let script = "mount -t tmpfs -o size=64k none disk; \"$0\" exec --out disk sh fill.sh; cp disk/ledger.jsonl .";
+    let mut command = project.command("unshare");
+    let ran = Ran::from(command.args(["--map-root-user", "--mount", "sh", "-ec", script, BINARY]));
+    ran.exits(0).says("ledger.jsonl: No space left on device");
+    assert!((8..12).contains(&project.lines("ledger.jsonl").len()));
 }
