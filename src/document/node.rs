@@ -10,6 +10,9 @@ use toml::{
 
 use super::{FileError, Source};
 
+/// Each takes about a hundred bytes while the file is parsed.
+const MAX_TOKENS: usize = 4_000_000;
+
 /// Where a value was written. Displays as `file:line`.
 #[derive(Clone, Debug)]
 pub(crate) struct Place {
@@ -43,6 +46,9 @@ impl Node {
         let place = |span: Range<usize>| Place { source: source.clone(), span };
         let explain =
             |error: toml::de::Error| FileError::from_parser(&place(error.span().unwrap_or(0..0)), error.message());
+        if source.text().len() > MAX_TOKENS && toml_parser::Source::new(source.text()).lex().nth(MAX_TOKENS).is_some() {
+            return Err(FileError::whole(source.name(), "the file is over the limit of 4,000,000 tokens"));
+        }
         let table = DeTable::parse(source.text()).map_err(explain)?;
         let root = Self::from_table(table.get_ref(), place(0..0))?;
         T::deserialize(toml::de::Deserializer::from(table)).map_err(explain)?;

@@ -1,7 +1,7 @@
 //! Lets a test in any language read the ledger, reset the world and load a model script or faults.
 
 use anyhow::{Result, ensure};
-use serde_json::{Value, json};
+use serde_json::{Value, json, value::RawValue};
 
 use super::{
     Shared,
@@ -12,6 +12,7 @@ use super::{
 use crate::ledger::read_lines;
 
 pub(crate) const PREFIX: &str = "/_control";
+const MAX_LEDGER_BYTES: usize = 128 << 20;
 
 impl Shared {
     /// Holds a request back until every delivery is answered, so that a test need not poll, nor hear of the last one.
@@ -28,7 +29,7 @@ impl Shared {
             return refuse(401, "send `Authorization: Bearer $FORGE_E2E_CONTROL_TOKEN`");
         }
         let answered = match (request.method.as_str(), path) {
-            ("GET", "/ledger") => self.ledger_since_reset().map(|entries| Reply::json(200, entries)),
+            ("GET", "/ledger") => self.ledger_since_reset(),
             ("GET", "/deliveries") => self.deliveries_since_reset().map(|entries| Reply::json(200, entries)),
             ("POST", _) if let Some(seq) = redelivered(path) => match self.redeliver_since_reset(seq) {
                 Ok(()) => Ok(Reply::empty(202)),
@@ -64,9 +65,16 @@ impl Shared {
         answered.unwrap_or_else(|error| refuse(500, &format!("{error:#}")))
     }
 
-    fn ledger_since_reset(&self) -> Result<Value> {
-        let forge = self.forge.lock();
-        read_lines::<Value>(forge.ledger.path())?.skip(forge.entries_before_reset).collect()
+    /// The lines stay text, since parsed they would take many times the room.
+    fn ledger_since_reset(&self) -> Result<Reply> {
+        let (forge, mut lines, mut bytes) = (self.forge.lock(), Vec::new(), 0);
+        for line in read_lines::<Box<RawValue>>(forge.ledger.path())?.skip(forge.entries_before_reset) {
+            let line = line?;
+            bytes += line.get().len();
+            ensure!(bytes <= MAX_LEDGER_BYTES, "the ledger is over 128 MiB; read {}", forge.ledger.path().display());
+            lines.push(line);
+        }
+        Ok(Reply::encoded(200, &lines))
     }
 
     fn redeliver_since_reset(&self, seq: u64) -> Result<()> {

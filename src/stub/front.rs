@@ -1,6 +1,10 @@
 //! Connections: TLS, HTTP/1.1 and the limits on both.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    io,
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use http::{HeaderName, HeaderValue, StatusCode, header::CONTENT_TYPE};
@@ -91,6 +95,7 @@ async fn converse(
         }
         let reply = shared.answer(&request, secure, refusal.map(|Refusal(status, cause)| (status, cause.to_owned())));
         if !reply.delay.is_zero() {
+            let _held = Held::new(shared);
             sleep(reply.delay).await;
         }
         if reply.status == CONNECTION_RESET {
@@ -112,6 +117,23 @@ async fn converse(
         shared.answer(&unknown, secure, Some(refusal));
     }
     served.is_err_and(|error| error.is_user())
+}
+
+/// A client that waits for a reply has not fallen quiet. It may also hang up, which drops this.
+struct Held<'a>(&'a Shared);
+
+impl<'a> Held<'a> {
+    fn new(shared: &'a Shared) -> Self {
+        shared.held.fetch_add(1, Ordering::SeqCst);
+        Self(shared)
+    }
+}
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        self.0.heard.notify_waiters();
+        self.0.held.fetch_sub(1, Ordering::SeqCst);
+    }
 }
 
 fn write(reply: Reply) -> http::Response<Full<Bytes>> {

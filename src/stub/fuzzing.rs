@@ -29,7 +29,8 @@ impl Shared {
         (head.method, head.headers) = (method, headers.into_iter().collect::<Option<HeaderMap>>()?);
         head.uri = uri.clone();
         let body = &body[1..];
-        let request = Request { json: intake::parse(body).ok()?, body: body.to_vec().into(), ..intake::bare(head) };
+        let request =
+            Request { json: intake::parse(body, None).ok()?.0, body: body.to_vec().into(), ..intake::bare(head) };
         self.model.lock().load(script::parse("model = [{ tool = 't', args = {} }]").ok()?);
         let reply = self.answer(&request, true, None);
         assert_ne!(reply.status, 500, "{}", reply.recorded_body());

@@ -18,8 +18,9 @@ pub(super) const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_BODY_BYTES: usize = 32 << 20;
 /// Deeper JSON counts as malformed, which also keeps its ledger line readable.
 const MAX_JSON_DEPTH: usize = 100;
-/// A parsed value takes some fifty times the room of its shortest text.
 const MAX_JSON_VALUES: usize = 500_000;
+/// About the most that one takes once it is parsed.
+const BYTES_PER_VALUE: usize = 256;
 
 /// Bytes of the bodies that are being read or answered, by every stub in this process.
 static ROOM: Semaphore = Semaphore::const_new(256 << 20);
@@ -46,7 +47,8 @@ pub(super) async fn read(request: http::Request<Incoming>) -> (Request, Result<C
             .unwrap_or(Err(Refusal(408, "The body did not arrive within 30 seconds"))),
     };
     let claim = body.and_then(|(body, claim)| {
-        (request.json, request.body) = (parse(&body)?, body);
+        let (json, claim) = parse(&body, claim)?;
+        (request.json, request.body) = (json, body);
         Ok(claim)
     });
     (request, claim)
@@ -76,18 +78,23 @@ async fn collect(mut incoming: Incoming) -> Result<(Bytes, Claim), Refusal> {
             if body.len() + chunk.len() > MAX_BODY_BYTES {
                 return Err(TOO_LONG);
             }
-            let more = ROOM.try_acquire_many(chunk.len() as u32);
-            let mut more = more.map_err(|_| Refusal(503, "forge-e2e holds up to 256 MiB of bodies at once"))?;
-            claim.into_iter().for_each(|earlier| more.merge(earlier));
+            let claim = widen(claim, chunk.len())?;
             body.extend_from_slice(chunk);
-            Ok((body, Some(more)))
+            Ok((body, claim))
         });
     }
     taken.map(|(body, claim)| (body.into(), claim))
 }
 
+fn widen(claim: Claim, bytes: usize) -> Result<Claim, Refusal> {
+    let more = ROOM.try_acquire_many(bytes as u32);
+    let mut more = more.map_err(|_| Refusal(503, "forge-e2e holds up to 256 MiB of bodies at once"))?;
+    claim.into_iter().for_each(|earlier| more.merge(earlier));
+    Ok(Some(more))
+}
+
 /// `None` if it is not JSON. Its shape is measured first, since parsing is what takes the memory.
-pub(super) fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
+pub(super) fn parse(body: &[u8], claim: Claim) -> Result<(Option<Value>, Claim), Refusal> {
     let (mut depth, mut values, mut bytes) = (0, 0, body.iter());
     let is_container = matches!(body.trim_ascii_start().first(), Some(b'{' | b'['));
     while let Some(byte) = bytes.next().filter(|_| is_container) {
@@ -97,7 +104,7 @@ pub(super) fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
                     bytes.next();
                 }
             }
-            b'{' | b'[' if depth == MAX_JSON_DEPTH => return Ok(None),
+            b'{' | b'[' if depth == MAX_JSON_DEPTH => return Ok((None, claim)),
             b'{' | b'[' => (depth, values) = (depth + 1, values + 1),
             b'}' | b']' => depth = depth.saturating_sub(1),
             b',' => values += 1,
@@ -107,5 +114,6 @@ pub(super) fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
     if values > MAX_JSON_VALUES {
         return Err(Refusal(413, "forge-e2e takes JSON of up to 500,000 values"));
     }
-    Ok(serde_json::from_slice(body).ok())
+    let claim = widen(claim, values * BYTES_PER_VALUE)?;
+    Ok((serde_json::from_slice(body).ok(), claim))
 }

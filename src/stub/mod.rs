@@ -22,7 +22,7 @@ use std::{
     collections::BTreeSet,
     net::{Ipv4Addr, SocketAddr, TcpListener},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, atomic::AtomicUsize},
     time::Instant,
 };
 
@@ -83,6 +83,8 @@ pub(crate) struct Shared {
     fatal: watch::Sender<Option<String>>,
     /// Rung for each request to a forge or the model.
     pub heard: Notify,
+    /// How many replies a `delay` or `stall` is holding back.
+    pub held: AtomicUsize,
 }
 
 pub(crate) struct Forge {
@@ -132,6 +134,7 @@ impl Stubs {
             scratch: config.scratch.to_owned(),
             started,
             heard: Notify::new(),
+            held: AtomicUsize::new(0),
             fatal: watch::Sender::new(None),
         });
 

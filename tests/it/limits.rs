@@ -16,6 +16,14 @@ use crate::{
 const ISSUES: &str = "/repos/acme/app/issues";
 /// One gibibyte of heap and stacks, and descriptors for the most connections.
 const CAP: &str = "ulimit -d 1048576 -n 4096";
+/// What a code generator asks, with types unwrapped nine times.
+const INTROSPECTION: &str = "{ __schema { types { kind name description ...Members } directives { name args { ...Input } } } }
+    fragment Members on __Type { enumValues { name description isDeprecated deprecationReason } inputFields { ...Input }
+        fields { name description isDeprecated deprecationReason args { ...Input } type { ...Nine } }
+        interfaces { ...Nine } possibleTypes { ...Nine } }
+    fragment Input on __InputValue { name description defaultValue type { ...Nine } }
+    fragment Nine on __Type { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name
+        ofType { kind name ofType { kind name ofType { kind name ofType { kind name ofType { kind name } } } } } } } } } }";
 
 async fn answer(request: reqwest::RequestBuilder) -> String {
     let response = request.send().await.unwrap();
@@ -81,6 +89,7 @@ async fn a_query_that_would_never_end_is_refused() {
     let project = Project::new();
     let server = project.serve("", CAP);
     let client = Client::of(&server);
+    client.post(ISSUES, json!({ "title": "t", "body": "x".repeat(65_000) })).await.assert(201, "");
     let doubling: String =
         (0..25).map(|n| format!("fragment F{n} on Query {{ ...F{next} ...F{next} }}", next = n + 1)).collect();
     let repeated = |count, field: &str| (0..count).map(|n| format!("a{n}: {field} ")).collect::<String>();
@@ -89,7 +98,17 @@ async fn a_query_that_would_never_end_is_refused() {
         (format!("{{a(b:{}{})}}", "[".repeat(100_000), "]".repeat(100_000)), "64 levels"),
         (format!("{{{}}}", "a ".repeat(1_000_000)), "200000 tokens"),
         (format!("{{...F0}} {doubling} fragment F25 on Query {{ __typename }}"), "100000 fields"),
-        (format!("{{{}}}", repeated(400, "__schema { types { fields { name } } }")), "1000 fields of introspection"),
+        (format!("{{{}}}", repeated(400, "__schema { types { fields { name } } }")), "of introspection"),
+        (
+            format!("{{ __type(name: \"Issue\") {{ {} }} }}", "fields { type { ".repeat(4) + "name" + &"}}".repeat(4)),
+            "of introspection",
+        ),
+        (format!("{{{}: __typename}}", "a".repeat(257)), "256 characters"),
+        (
+            format!(r#"{{repository(owner:"acme",name:"app"){{issue(number:1){{{}}}}}}}"#, repeated(20_000, "body")),
+            "128 MiB",
+        ),
+        (INTROSPECTION.to_owned(), r#""name":"Repository""#),
         ("{ viewer { login } }".to_owned(), "octo"),
     ] {
         holds(&answer(client.graphql(&query)).await, 200, text);
@@ -110,6 +129,18 @@ fn bodies_that_arrive_at_once_share_a_bound() {
     let answers: Vec<_> = streams.into_iter().skip(20).take(1).map(finish).collect();
     holds(&answers[0], 503, "256 MiB");
     assert!(!until_closed(connect(&server, "GET / HTTP/1.1\r\nconnection: close\r\n\r\n")).contains("503"));
+}
+
+#[tokio::test]
+async fn what_is_parsed_counts_while_its_reply_is_held_back() {
+    let project = Project::new();
+    let server = project.serve("fault = [{ delay = '1h', always = true }]", CAP);
+    let mut requests = tokio::task::JoinSet::new();
+    for _ in 0..3 {
+        let body = format!("[{}0]", "[0],".repeat(240_000));
+        requests.spawn(answer(Client::of(&server).request("POST", ISSUES).body(body)));
+    }
+    holds(&requests.join_next().await.unwrap().unwrap(), 503, "256 MiB");
 }
 
 #[test]
@@ -173,6 +204,10 @@ fn a_leg_that_is_too_large_or_deep_is_refused() {
     project.forge(&["run", "0.toml"]).exits(2).says("32.toml:1").says("over 32 deep");
     project.run_leg(&"#".repeat((32 << 20) + 1)).exits(2).says("32 MiB");
     project.run_leg(&format!("name = {}", "[".repeat(100_000))).exits(2).says("leg.toml:1");
+    project.run_leg(&format!("x = [{}]", "1,".repeat(2_000_000))).exits(2).says("4,000,000 tokens");
+    let doubling: String =
+        (1..40).map(|n| format!("vars.v{n} = '{}'\n", format!("{{{{var.v{}}}}}", n - 1).repeat(2))).collect();
+    project.run_leg(&format!("vars.v0 = 'x'\n{doubling}")).exits(2).says("leg.toml:27").says("32 MiB");
 }
 
 #[tokio::test(flavor = "multi_thread")]

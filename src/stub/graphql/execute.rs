@@ -9,7 +9,10 @@ use apollo_compiler::{
 };
 use serde_json::{Value, json};
 
-use super::{Prepared, size::MAX_ANSWERED};
+use super::{
+    Prepared,
+    size::{MAX_ANSWER_BYTES, weight},
+};
 
 pub(in crate::stub) trait Resolver {
     type Object;
@@ -98,7 +101,7 @@ struct Shared<R: Resolver> {
     resolver: R,
     /// The library carries only a message, so that holds an index into this.
     causes: Vec<Option<R::Error>>,
-    answered: usize,
+    answer_bytes: usize,
 }
 
 struct Bound<'a, R: Resolver> {
@@ -118,14 +121,17 @@ impl<R: Resolver> ObjectValue for Bound<'_, R> {
         let field =
             Field { parent_type: &self.type_name, name: info.field_name(), arguments: json!(info.arguments()), info };
         let mut shared = self.shared.borrow_mut();
-        shared.answered += 1;
-        if shared.answered > MAX_ANSWERED {
+        shared.answer_bytes += weight(&field.arguments);
+        if shared.answer_bytes > MAX_ANSWER_BYTES {
             return Ok(ResolvedValue::SkipForPartialExecution);
         }
         let resolved = shared.resolver.resolve(self.object.as_ref(), &field).map_err(|cause| {
             shared.causes.push(Some(cause));
             FieldError { message: format!("{CAUSE_MARK}{}", shared.causes.len() - 1) }
         })?;
+        if let Resolved::Value(value) = &resolved {
+            shared.answer_bytes += weight(value);
+        }
         let bind = |object| {
             ResolvedValue::object(Bound {
                 shared: self.shared,
@@ -150,15 +156,15 @@ impl<R: Resolver> ObjectValue for Bound<'_, R> {
 
 impl Prepared<'_> {
     pub(in crate::stub) fn execute<R: Resolver>(&self, resolver: R) -> Executed<R::Error> {
-        let shared = RefCell::new(Shared { resolver, causes: Vec::new(), answered: 0 });
+        let shared = RefCell::new(Shared { resolver, causes: Vec::new(), answer_bytes: 0 });
         let root = Bound { shared: &shared, type_name: self.operation.object_type().to_string(), object: None };
         let execution = Execution::new(self.schema, &self.document).operation(&self.operation);
         let failed =
             |message: String| Executed { data: Value::Null, errors: vec![(json!({ "message": message }), None)] };
         let execution = execution.coerced_variable_values(&self.variables).enable_schema_introspection(true);
         let response = match execution.execute_sync(&root) {
-            Ok(_) if shared.borrow().answered > MAX_ANSWERED => {
-                return failed(format!("forge-e2e gives answers of up to {MAX_ANSWERED} fields"));
+            Ok(_) if shared.borrow().answer_bytes > MAX_ANSWER_BYTES => {
+                return failed("forge-e2e gives answers that take up to 128 MiB".to_owned());
             }
             Ok(response) => response,
             Err(error) => return failed(error.message().to_string()),

@@ -6,6 +6,7 @@ use apollo_compiler::{
     parser::Parser,
     validation::WithErrors,
 };
+use serde_json::Value;
 
 use super::{Rejection, Stage};
 
@@ -13,10 +14,37 @@ const MAX_DEPTH: usize = 64;
 const MAX_TOKENS: usize = 200_000;
 /// With fragments written out. Those that each use the next one twice would otherwise never end.
 const MAX_SELECTIONS: usize = 100_000;
-/// Each of these may be answered for every field of the schema. The usual introspection query has about 220.
-const MAX_INTROSPECTED: usize = 1_000;
-/// Fields answered, which depends on the data too.
-pub(super) const MAX_ANSWERED: usize = 1_000_000;
+const MAX_NAME_BYTES: usize = 256;
+/// By the estimate below. The usual introspection query comes to under half of this.
+const MAX_INTROSPECTED: usize = 3_000_000;
+const TYPES_IN_A_SCHEMA: usize = 2_000;
+/// What an answer may take in memory, which depends on the data too.
+pub(super) const MAX_ANSWER_BYTES: usize = 128 << 20;
+const BYTES_PER_VALUE: usize = 128;
+
+pub(super) fn weight(value: &Value) -> usize {
+    BYTES_PER_VALUE
+        + match value {
+            Value::String(text) => text.len(),
+            Value::Array(items) => items.iter().map(weight).sum(),
+            Value::Object(fields) => fields.iter().map(|(key, field)| key.len() + weight(field)).sum(),
+            _ => 0,
+        }
+}
+
+/// About how often each selection under `field` is answered by introspection, if `field` itself is `times`.
+fn repeats(field: &str, times: usize) -> usize {
+    match field {
+        "__schema" | "__type" => 1,
+        "types" => times * TYPES_IN_A_SCHEMA,
+        // Over all types these lists are short, but one type's can be long.
+        "fields" | "inputFields" | "enumValues" | "possibleTypes" => {
+            times * if times == TYPES_IN_A_SCHEMA { 5 } else { 200 }
+        }
+        "interfaces" | "args" | "directives" if times < TYPES_IN_A_SCHEMA => times * 10,
+        _ => times,
+    }
+}
 
 /// The inner error is one of syntax.
 pub(super) fn parse(query: &str) -> Result<Result<ast::Document, Box<WithErrors<ast::Document>>>, Rejection> {
@@ -31,27 +59,26 @@ pub(super) fn parse(query: &str) -> Result<Result<ast::Document, Box<WithErrors<
 
 pub(super) fn check(document: &ExecutableDocument, root: &SelectionSet) -> Result<(), Rejection> {
     let (mut selections, mut introspected) = (0, 0);
-    let mut pending = vec![(root, 1, false)];
-    while let Some((set, depth, is_introspection)) = pending.pop() {
+    let mut pending = vec![(root, 1, 0)];
+    while let Some((set, depth, times)) = pending.pop() {
         selections += set.selections.len();
-        introspected += if is_introspection { set.selections.len() } else { 0 };
+        introspected += times * set.selections.len();
         match () {
             () if depth > MAX_DEPTH && !set.is_empty() => return Err(too_deep()),
             () if selections > MAX_SELECTIONS => {
                 return Err(over(MAX_SELECTIONS, "fields, with fragments written out"));
             }
-            () if introspected > MAX_INTROSPECTED => return Err(over(MAX_INTROSPECTED, "fields of introspection")),
+            () if introspected > MAX_INTROSPECTED => return Err(over(MAX_INTROSPECTED, "values of introspection")),
+            () if set.fields().any(|field| field.response_key().len() > MAX_NAME_BYTES) => {
+                return Err(over(MAX_NAME_BYTES, "characters in a name"));
+            }
             () => {}
         }
         pending.extend(set.selections.iter().filter_map(|selection| {
             Some(match selection {
-                Selection::Field(field) => {
-                    (&field.selection_set, depth + 1, is_introspection || field.name == "__schema")
-                }
-                Selection::InlineFragment(fragment) => (&fragment.selection_set, depth + 1, is_introspection),
-                Selection::FragmentSpread(spread) => {
-                    (&spread.fragment_def(document)?.selection_set, depth + 1, is_introspection)
-                }
+                Selection::Field(field) => (&field.selection_set, depth + 1, repeats(&field.name, times)),
+                Selection::InlineFragment(fragment) => (&fragment.selection_set, depth + 1, times),
+                Selection::FragmentSpread(spread) => (&spread.fragment_def(document)?.selection_set, depth + 1, times),
             })
         }));
     }

@@ -104,6 +104,15 @@ fn what_a_bot_does_after_it_has_answered_is_judged_too() {
 }
 
 #[test]
+fn a_bot_that_waits_for_a_delayed_reply_is_not_quiet() {
+    let project = with_bot();
+    project.write("bot.py", BOT.replace("            urllib", "            for _ in 1, 2: urllib"));
+    let steps = open("A") + "[[step]]\nwait_for.method = 'POST'";
+    let leg = format!("fault = [{{ delay = '2s' }}]\nexpect.request = [{{}}]\n{SETUP}{steps}");
+    project.run_leg(&leg).exits(1).says("request 2 (POST");
+}
+
+#[test]
 fn a_wait_in_vain_shows_what_came_near() {
     let wait = "[[step]]\nwait_for.method = 'POST'\n[[step]]\nwait_for = { method = 'POST' }\ntimeout = '50ms'";
     let ran = with_bot().run_leg(&format!("{SETUP}{}{wait}", open("A"))).exits(1);

@@ -1,9 +1,12 @@
 //! What changed between two commits.
 
 use anyhow::Result;
-use git2::{Delta, DiffFile, DiffFindOptions, Patch};
+use git2::{Delta, DiffFile, DiffFindOptions, DiffOptions, Patch};
 
 use super::{Git, Sha, text};
+
+/// A larger file counts as binary, since a diff takes tens of bytes for each line.
+const MAX_TEXT_BYTES: i64 = 4 << 20;
 
 /// What a head adds to a base.
 #[derive(Clone, Copy)]
@@ -38,7 +41,9 @@ impl Git {
     /// Without `old`, everything is new.
     pub(crate) fn changes(&self, old: Option<Sha>, new: Sha) -> Result<Vec<FileChange>> {
         let old = old.map(|sha| self.tree(sha)).transpose()?;
-        let mut diff = self.0.diff_tree_to_tree(old.as_ref(), Some(&self.tree(new)?), None)?;
+        let mut options = DiffOptions::new();
+        options.max_size(MAX_TEXT_BYTES);
+        let mut diff = self.0.diff_tree_to_tree(old.as_ref(), Some(&self.tree(new)?), Some(&mut options))?;
         diff.find_similar(Some(DiffFindOptions::new().renames(true)))?;
         let path = |file: DiffFile<'_>| text(file.path_bytes().unwrap_or_default());
         let mut changes = Vec::new();
