@@ -44,12 +44,14 @@ def start(binary: Path, folder: Path) -> None:
             seen["keys"].append(ours.ready_seconds * 1e3)
             ours.call("GET", ours.prefix + ISSUES)
             seen["memory"].append(ours.resident_megabytes())
+            seen["private"].append(ours.private_megabytes())
         seen["exec"].append(wall_ms(folder, binary, "exec", "--", "true"))
     show("serve: spawn to first reply", seen["reply"], "ms")
     show("  emulate", seen["peer"], "ms", seen["reply"], "20 or more")
     show("serve: spawn to `env`", seen["keys"], "ms")
     show("exec -- true, against emulate's start", seen["exec"], "ms", seen["peer"], "1 or less")
     show("idle memory", seen["memory"], "MB", target="under 20 MB")
+    show("  apart from its program's file", seen["private"], "MB")
     show("  emulate", seen["peer memory"], "MB", seen["memory"])
 
 
@@ -68,7 +70,13 @@ def load(binary: Path, folder: Path) -> None:
                 rates: dict[str, list[float]] = defaultdict(list)
                 for _ in range(5):
                     for who, server in servers.items():
-                        rates[who].append(hammer(server, folder, 2, path, body)[1])
+                        before = sum(os.times()[2:4])
+                        count, rate = hammer(server, folder, 2, path, body)
+                        rates[who].append(rate)
+                        if server is ours:
+                            rates["the most that `wrk` could ask over TLS"].append(
+                                count / (sum(os.times()[2:4]) - before)
+                            )
         better = max(rates["emulate"], rates["WireMock"], key=median)
         show(f"{name} an issue, against the better peer", rates.pop("ours"), "/s", better, f"{target} or more")
         for who, samples in rates.items():

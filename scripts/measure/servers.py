@@ -76,6 +76,11 @@ class Server:
         pages = int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1])
         return pages * os.sysconf("SC_PAGESIZE") / 1e6
 
+    def private_megabytes(self) -> float:
+        """Without the pages of its program, which the kernel maps from its file cache in runs of varying length."""
+        resident, shared = map(int, Path(f"/proc/{self.process.pid}/statm").read_text().split()[1:3])
+        return (resident - shared) * os.sysconf("SC_PAGESIZE") / 1e6
+
     def cpu_seconds(self) -> float:
         # Linux numbers the clock of another process's CPU time like this.
         return time.clock_gettime((~self.process.pid << 3) | 2)

@@ -101,6 +101,9 @@ impl Run {
         if outcomes.len() != 1 || red > 0 {
             terminal.print(&format!("{} green, {red} red; report in {}", outcomes.len() - red, report.display()));
         }
+        // The process ends now, and freeing a long leg piece by piece would only hold that up.
+        std::mem::forget(outcomes);
+        std::mem::forget(legs);
         Ok(if red == 0 { GREEN } else { RED })
     }
 }

@@ -65,9 +65,8 @@ pub(crate) fn canonical(entries: &[LedgerEntry], aliases: &Aliases, unordered: &
         .iter()
         .map(|entry| {
             let mut value = json!({
-                "service": entry.service, "method": entry.method, "path": entry.path,
-                "query": entry.query, "actor": entry.actor, "body": entry.body,
-                "status": entry.status,
+                "actor": entry.actor, "body": entry.body, "method": entry.method, "path": entry.path,
+                "query": entry.query, "service": entry.service, "status": entry.status,
             });
             value.sort_all_objects();
             rewrite_strings(&mut value, &mut |text| aliases.apply(text));

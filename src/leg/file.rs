@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use std::sync::Arc;
 
 use crate::{
     document::{Format, Wait},
@@ -228,7 +229,7 @@ pub(crate) struct Expectations {
     // A seal gets the leg as JSON, and has no use for what may be most of it.
     #[serde(skip_serializing)]
     #[schemars(!skip_serializing)]
-    pub request: Option<Vec<ExpectedRequest>>,
+    pub request: Option<Arc<[ExpectedRequest]>>,
     /// Every webhook that was sent, in order. If left out, each must be answered with a success.
     pub delivery: Option<Vec<ExpectedDelivery>>,
     /// What the agent sent back to the model.
@@ -260,6 +261,33 @@ pub(crate) struct ExpectedRequest {
     pub warnings: Option<Value>,
     /// Neighbours with the same label may come in any order.
     pub unordered: Option<String>,
+}
+
+impl ExpectedRequest {
+    /// The patterns that are stated, by the key of the entry that each is for.
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = (&'static str, &Value)> {
+        #[rustfmt::skip]
+        let Self {
+            service, host, method, path, query, authorization, actor, body, operation, variables, status, response,
+            warnings, unordered: _,
+        } = self;
+        let all = [
+            ("service", service),
+            ("host", host),
+            ("method", method),
+            ("path", path),
+            ("query", query),
+            ("authorization", authorization),
+            ("actor", actor),
+            ("body", body),
+            ("operation", operation),
+            ("variables", variables),
+            ("status", status),
+            ("response", response),
+            ("warnings", warnings),
+        ];
+        all.into_iter().filter_map(|(key, pattern)| Some((key, pattern.as_ref()?)))
+    }
 }
 
 /// Patterns for one webhook delivery. A key that is left out is unchecked.

@@ -21,10 +21,8 @@ pub(crate) struct Expected {
 
 impl Expected {
     pub(crate) fn new(request: &ExpectedRequest, values: &Values, strict: bool) -> Result<Self> {
-        let written = serde_json::to_value(request)?;
-        let patterns =
-            written.as_object().into_iter().flatten().filter(|(key, it)| !it.is_null() && *key != "unordered");
-        let mut stated: Map<_, _> = patterns.map(|(key, it)| (key.clone(), values.expand_pattern(it))).collect();
+        let mut stated: Map<_, _> =
+            request.patterns().map(|(key, it)| (key.into(), values.expand_pattern(it))).collect();
         stated.get_mut("query").into_iter().for_each(numbers_as_text);
         let route: Map<_, _> = ["method", "path", "operation"]
             .iter()

@@ -135,7 +135,7 @@ async fn a_custom_tool_takes_text_and_a_function_takes_arguments() {
 async fn input_needs_a_tool_and_excludes_args() {
     let cases = [("text = 'a', input = 'b'", "needs a `tool`"), ("tool = 'f', input = 'b', args.n = 1", "not both")];
     for (entry, problem) in cases {
-        let started = Fixture::builder().with_canned_script(&format!("model = [{{ {entry} }}]")).start().await;
+        let started = Fixture::builder().with_canned_script(format!("model = [{{ {entry} }}]")).start().await;
         assert!(started.err().unwrap().to_string().contains(problem), "{entry}");
     }
 }

@@ -2,7 +2,7 @@
 
 mod deliveries;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -78,11 +78,19 @@ impl Verdict {
 
 pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> Result<Verdict> {
     let expected = ExpectedLedger::new(leg, &seen.values)?;
+    let (failures, canonical) = std::thread::scope(|scope| {
+        let canonical = scope.spawn(|| canonical(ledger, &seen.values.aliases(), &expected.blocks));
+        (failures(leg, seen, ledger, &expected), canonical.join())
+    });
+    Ok(Verdict { failures: failures?, canonical: canonical.ok().context("cannot put the ledger in canonical form")? })
+}
+
+fn failures(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry], expected: &ExpectedLedger) -> Result<Vec<Failure>> {
     let judge = Judge { leg, seen };
     let (exits, outputs) = judge.steps()?;
     let (model, unused) = (judge.model(&seen.model.problems), judge.model(&seen.model.unused));
     let (wrong, missing): (Vec<_>, Vec<_>) =
-        judge.requests(&expected, ledger)?.into_iter().partition(|failure| failure.request.is_some());
+        judge.requests(expected, ledger)?.into_iter().partition(|failure| failure.request.is_some());
     // Causes come before their effects: a step that dies leaves requests unsent and entries unused.
     let mut failures: Vec<Failure> = seen.aborted.iter().cloned().collect();
     let (first_missing, also_missing) = missing.split_at(missing.len().min(1));
@@ -101,7 +109,7 @@ pub(crate) fn judge(leg: &Leg, seen: &Observations, ledger: &[LedgerEntry]) -> R
         failures
             .push(Failure::new("the leg expects nothing; add `[[expect.request]]`, or record it with `run --update`"));
     }
-    Ok(Verdict { failures, canonical: canonical(ledger, &seen.values.aliases(), &expected.blocks) })
+    Ok(failures)
 }
 
 fn has_expectation(leg: &Leg) -> bool {
