@@ -5,10 +5,10 @@ mod history;
 mod import;
 mod objects;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, fs, path::Path};
 
 use anyhow::{Context, Result};
-use git2::{Config, ObjectType, Oid, Repository, RepositoryInitOptions};
+use git2::{Config, ObjectType, Oid, Repository};
 
 pub(crate) use self::{
     diff::{Comparison, FileChange},
@@ -51,13 +51,17 @@ pub(super) fn is_reference_name(name: &str) -> bool {
 pub(super) struct Git(Repository);
 
 impl Git {
+    /// libgit2's own `init` rewrites the config for each setting, which takes a fifth of a stub's start.
     pub(super) fn init(path: &Path, default_branch: &str) -> Result<Self> {
-        let mut options = RepositoryInitOptions::new();
-        options.bare(true).external_template(false).initial_head(&format!("refs/heads/{default_branch}"));
-        // Another thread may be making the owner's folder too, which this call is sure to allow.
-        std::fs::create_dir_all(path).with_context(|| format!("cannot create {}", path.display()))?;
-        let repository =
-            Repository::init_opts(path, &options).with_context(|| format!("cannot create {}", path.display()))?;
+        let create = || -> Result<Repository> {
+            for folder in ["objects/pack", "refs/heads", "refs/tags"] {
+                fs::create_dir_all(path.join(folder))?;
+            }
+            fs::write(path.join("HEAD"), format!("ref: refs/heads/{default_branch}\n"))?;
+            fs::write(path.join("config"), "[core]\nrepositoryformatversion = 0\nbare = true\n")?;
+            Ok(Repository::open_bare(path)?)
+        };
+        let repository = create().with_context(|| format!("cannot create {}", path.display()))?;
         // The user's own settings would change diffs and merges, so only the repository's are read.
         repository.set_config(&Config::open(&path.join("config"))?)?;
         Ok(Self(repository))
