@@ -69,9 +69,18 @@ def descendants(parent: int | str) -> list[int]:
     return found
 
 
+def describe(processes: list[int]) -> str:
+    lines = ""
+    for process in processes:
+        with suppress(OSError):
+            command = Path(f"/proc/{process}/cmdline").read_text(errors="replace").replace("\0", " ")
+            lines += f"\n  {process} {command[:120]}"
+    return lines
+
+
 def reap_all() -> None:
     """Orphans come to this process, so once it has no child, nothing of a run is left."""
-    signal.signal(signal.SIGALRM, lambda *_: fail(f"these processes outlived their run: {descendants('self')}"))
+    signal.signal(signal.SIGALRM, lambda *_: fail(f"these processes outlived their run:{describe(descendants('self'))}"))
     signal.alarm(30)
     with suppress(ChildProcessError):
         while True:
@@ -84,14 +93,17 @@ def kill_after(seconds: float, run: subprocess.Popen[bytes], chance: random.Rand
     with suppress(subprocess.TimeoutExpired):
         run.wait(seconds)
         return False
+    victim = chance.choice([run.pid, chance.choice(descendants(run.pid) or [run.pid])])
+    name = describe([victim])
     with suppress(ProcessLookupError):
-        os.kill(chance.choice([run.pid, chance.choice(descendants(run.pid) or [run.pid])]), signal.SIGKILL)
+        os.kill(victim, signal.SIGKILL)
     try:
         # This is well under a leg's deadline, so a run that waits for the dead is caught.
         run.wait(40)
     except subprocess.TimeoutExpired:
+        waiting = describe(descendants(run.pid))
         run.kill()
-        fail("a run went on waiting after one of its processes was killed")
+        fail(f"a run went on waiting after this was killed:{name}\nIts processes were:{waiting}")
     return True
 
 

@@ -18,6 +18,7 @@ fn a_part_that_is_killed_in_the_middle_of_a_turn_is_named() {
     project.write("killer.sh", KILLER);
     for (victim, complaint) in [
         ("postgres -D", "postgres exited with 137"),
+        ("postgres: walwriter", "postgres exited with 1"),
         ("stack server", "(server) exited with 137"),
         ("stack runner", "(runner) exited with 137"),
         ("^/bin/main stack agent", "exited unasked"),
@@ -40,6 +41,19 @@ fn a_part_that_is_killed_in_the_middle_of_a_turn_is_named() {
         let first = project.result("leg")["failures"][0].to_string();
         assert!(first.contains(complaint), "{victim}: {first}");
     }
+}
+
+#[test]
+fn a_command_whose_report_the_hub_cannot_take_fails_at_once() {
+    let leg = r#"include = ["@stack"]
+        expect.request = []
+        [[service]]
+        after = "create the agent"
+        standard_env = true
+        run = ["sh", "-c", "psql {{postgres.url}} -c 'ALTER TABLE runners RENAME TO gone' && exec sleep 600"]
+        ready.log = "ALTER TABLE"
+    "#;
+    Project::new().run_leg(leg).exits(1).says("(runner) exited with 1").says("cannot acknowledge a command");
 }
 
 #[test]

@@ -10,8 +10,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
+use tokio::sync::mpsc;
 
 use self::container::Container;
 use self::podman::Podman;
@@ -45,6 +46,8 @@ struct Runner {
     args: Args,
     hub: hub::Client,
     containers: Mutex<HashMap<String, Container>>,
+    /// Ends the runner. The hub would wait for ever for a report that it did not get, but it does notice that.
+    unreported: mpsc::UnboundedSender<anyhow::Error>,
 }
 
 pub(super) async fn run(mut args: Args) -> Result<()> {
@@ -59,11 +62,15 @@ pub(super) async fn run(mut args: Args) -> Result<()> {
         .into_inner();
     println!("runner enrolled as {}", args.id);
 
-    let runner = Arc::new(Runner { args, hub, containers: Mutex::default() });
-    while let Some(command) = commands.message().await.map_err(status_error).context("lost the hub")? {
-        tokio::spawn(Arc::clone(&runner).obey(command));
+    let (unreported, mut on_unreported) = mpsc::unbounded_channel();
+    let runner = Arc::new(Runner { args, hub, containers: Mutex::default(), unreported });
+    loop {
+        let command = tokio::select! {
+            command = commands.message() => command.map_err(status_error).context("lost the hub")?,
+            Some(error) = on_unreported.recv() => return Err(error),
+        };
+        tokio::spawn(Arc::clone(&runner).obey(command.context("lost the hub: it closed the command stream")?));
     }
-    bail!("lost the hub: it closed the command stream")
 }
 
 impl Runner {
@@ -74,7 +81,7 @@ impl Runner {
             eprintln!("{error}");
         }
         if let Err(status) = self.hub.clone().acknowledge(Acknowledgement { command_id, error }).await {
-            eprintln!("cannot acknowledge a command: {}", status_error(status));
+            let _ = self.unreported.send(status_error(status).context("cannot acknowledge a command"));
         }
     }
 
@@ -116,7 +123,7 @@ impl Runner {
         eprintln!("{cause}");
         let exit = ContainerExit { container: container.clone(), cause };
         if let Err(status) = self.hub.clone().report_exit(exit).await {
-            eprintln!("cannot report a container's exit: {}", status_error(status));
+            let _ = self.unreported.send(status_error(status).context("cannot report a container's exit"));
         }
         self.containers.lock().remove(&container);
     }
