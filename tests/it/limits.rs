@@ -126,8 +126,9 @@ fn bodies_that_arrive_at_once_share_a_bound() {
         stream.write_all(b" ").unwrap();
         until_closed(stream)
     };
-    let answers: Vec<_> = streams.into_iter().skip(20).take(1).map(finish).collect();
-    holds(&answers[0], 503, "256 MiB");
+    // Eight fit, and which eight is a race.
+    let refused = streams.into_iter().skip(20).map(finish).find(|answer| answer.contains("256 MiB"));
+    holds(&refused.unwrap(), 503, "at once");
     assert!(!until_closed(connect(&server, "GET / HTTP/1.1\r\nconnection: close\r\n\r\n")).contains("503"));
 }
 
