@@ -80,7 +80,9 @@ def describe(processes: list[int]) -> str:
 
 def reap_all() -> None:
     """Orphans come to this process, so once it has no child, nothing of a run is left."""
-    signal.signal(signal.SIGALRM, lambda *_: fail(f"these processes outlived their run:{describe(descendants('self'))}"))
+    signal.signal(
+        signal.SIGALRM, lambda *_: fail(f"these processes outlived their run:{describe(descendants('self'))}")
+    )
     signal.alarm(30)
     with suppress(ChildProcessError):
         while True:
