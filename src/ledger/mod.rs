@@ -15,6 +15,8 @@ pub(crate) use line::Line;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+pub(crate) const LEDGER_FILE: &str = "ledger.jsonl";
+
 /// How a UUID that a stub makes begins. The rest is a counter, so it is the same on every run.
 pub(crate) const COUNTED_UUID_PREFIX: &str = "00000000-0000-4000-8000-";
 

@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::{Outcome, count, printable};
 use crate::{
     fixture::out,
-    ledger::{Delivery, LedgerEntry, is_success, read_lines},
+    ledger::{Delivery, LEDGER_FILE, LedgerEntry, is_success, read_lines},
     leg::verdict::Failure,
     stub::model::Exchange,
 };
@@ -56,7 +56,7 @@ fn leg(index: usize, outcome: &Outcome<'_>, alone: bool) -> Result<Markup> {
         let exchange = exchange?;
         events.push((exchange.elapsed_ms, model_call(&exchange)));
     }
-    let first: Vec<_> = read_lines(&run.out.join("ledger.jsonl"))?.take(SHOWN_EVENTS).collect::<Result<_>>()?;
+    let first: Vec<_> = read_lines(&run.out.join(LEDGER_FILE))?.take(SHOWN_EVENTS).collect::<Result<_>>()?;
     let later = run.ledger.iter().skip(SHOWN_EVENTS).filter(|entry| is_at_fault(entry.seq));
     let shown = first.iter().chain(later);
     events.extend(shown.map(|entry| (entry.elapsed_ms, request(entry, &anchor(entry.seq), is_at_fault(entry.seq)))));

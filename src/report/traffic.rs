@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{count, printable};
 use crate::{
-    ledger::{DELIVERIES_FILE, Delivery, read_briefly, read_lines},
+    ledger::{DELIVERIES_FILE, Delivery, LEDGER_FILE, read_briefly, read_lines},
     leg::{observations::Observations, verdict::refusal},
     seal::dns::advice,
 };
@@ -37,7 +37,7 @@ impl Tally {
 
 pub(crate) fn summary(out: &Path, seen: &Observations) -> Result<String> {
     let [mut refused, mut warned, mut unmodelled, mut blocked, mut failed, mut other] = <[Tally; 6]>::default();
-    let (ledger, mut requests) = (out.join("ledger.jsonl"), 0);
+    let (ledger, mut requests) = (out.join(LEDGER_FILE), 0);
     for entry in read_briefly(&ledger)? {
         let entry = entry?;
         requests += 1;

@@ -36,7 +36,7 @@ use tokio::{
 pub(crate) use self::github::GitProgram;
 use self::{courier::Courier, credentials::Credentials, faults::Faults, github::GitHub, linear::Linear, model::Model};
 use crate::{
-    ledger::{DELIVERIES_FILE, Journal},
+    ledger::{DELIVERIES_FILE, Journal, LEDGER_FILE},
     world::World,
 };
 
@@ -113,7 +113,7 @@ impl Stubs {
         let own_host = (!config.is_sealed).then(|| https.to_string());
         let github = GitHub::seed(&config.world, credentials.clone(), config.scratch, config.git, own_host)?;
         let linear = Linear::seed(&config.world, credentials.clone())?;
-        let ledger = Journal::create(config.out.join("ledger.jsonl"))?;
+        let ledger = Journal::create(config.out.join(LEDGER_FILE))?;
         let model = Model::new(config.script, Journal::create(config.out.join("model.jsonl"))?);
         let (deliveries, started) = (Journal::create(config.out.join(DELIVERIES_FILE))?, Instant::now());
         let (courier, delivering) = Courier::new(&config.world, &credentials, deliveries, started);
